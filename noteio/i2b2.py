@@ -1,0 +1,147 @@
+"""The i2b2 XML formats: gold (document tags), complete (nested evidence) and flat (MAE)."""
+
+import html
+import re
+from collections import Counter, defaultdict
+from typing import cast
+
+from lxml import etree
+
+from noteio.dates import record_date
+from noteio.errors import InputError
+from noteio.schema import CONTINUING, TIMES, VALUES, Label, canonical, ordered_times
+from noteio.types import Evidence, Note, Tag
+
+FORMAT_VERSION = 1
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_EDGES = " \t\r\n\xa0.,;:-*•"
+
+
+def patient_of(name: str) -> str:
+    """The patient in a name of the form `PATIENT-RECORD`, else nothing."""
+    match = re.fullmatch(r"(\d+)-\d+", name)
+    return match[1] if match else ""
+
+
+def _parse(data: bytes, source: str) -> etree._Element:
+    parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
+    try:
+        root = etree.fromstring(data, parser)
+    except etree.XMLSyntaxError as error:
+        # lxml's own message can quote the note.
+        raise InputError(f"{source}: not well-formed XML at line {error.lineno}") from None
+    if root.getroottree().docinfo.doctype and b"<!ENTITY" in etree.tostring(root.getroottree()):
+        raise InputError(f"{source}: declares XML entities, which are never expanded")
+    return root
+
+
+def _tag_elements(root: etree._Element) -> list[etree._Element]:
+    return [element for element in root.iterfind("TAGS/*") if element.tag in VALUES]
+
+
+def _label_and_time(element: etree._Element) -> tuple[Label, str]:
+    attributes = cast(dict[str, str], element.attrib)
+    label = Label.from_attributes(element.tag, attributes)
+    return label, canonical(attributes.get("time", "")) if label.has_time else ""
+
+
+def read_document_tags(data: bytes, source: str) -> set[Tag]:
+    """A file's tags as the official scorer sees them: no evidence, `continuing` not expanded."""
+    root = _parse(data, source)
+    if root.find("TAGS") is None:
+        raise InputError(f"{source}: has no TAGS element")
+    elements = _tag_elements(root)
+    document_level = [element for element in elements if element.get("start") is None]
+    return {Tag(*_label_and_time(element)) for element in document_level or elements}
+
+
+def _place(element: etree._Element, text: str) -> tuple[int, int] | None:
+    """Where evidence stands: at its offsets if its text agrees, else where its text is found."""
+    try:
+        start, end = int(element.get("start", "")), int(element.get("end", ""))
+    except ValueError:
+        start = end = -1
+    words = html.unescape(element.get("text", "")).split()
+    agrees = not words or "".join(words) == "".join(html.unescape(text[start:end]).split())
+    if not (0 <= start < end <= len(text) and agrees):
+        if not words:
+            return None
+        pattern = r"(?<!\w)" + r"\s*".join(map(re.escape, words)) + r"(?!\w)"
+        found = [match.span() for match in re.finditer(pattern, text)]
+        if not found or (start < 0 and len(found) > 1):
+            return None
+        start, end = min(found, key=lambda span: abs(span[0] - start))
+    span = text[start:end]
+    start, end = end - len(span.lstrip(_EDGES)), start + len(span.rstrip(_EDGES))
+    return (start, end) if start < end else None
+
+
+def _expand(time: str) -> tuple[str, ...]:
+    return TIMES if time == CONTINUING else (time,)
+
+
+def read_note(data: bytes, source: str, name: str, skipped: Counter[str] | None = None) -> Note:
+    """Read any of the three formats. Evidence that cannot be used is counted in `skipped`."""
+    skipped = Counter() if skipped is None else skipped
+    root = _parse(data, source)
+    body = root.find("TEXT")
+    if body is None or len(body):
+        raise InputError(f"{source}: needs a TEXT element that holds plain text")
+    text = body.text or ""
+
+    places: dict[tuple[Label, str], set[tuple[int, int]]] = {}
+    times_of: dict[tuple[int, int, Label], set[str]] = defaultdict(set)
+    for element in _tag_elements(root):
+        # Nested evidence supports its document tag, whatever one annotator called it.
+        label, time = _label_and_time(element)
+        is_flat = element.get("start") is not None or element.get("text") is not None
+        found = set()
+        for marked in [] if label.is_default else [element] if is_flat else list(element):
+            if not label.is_known:
+                skipped["unknown label"] += 1
+            elif label.has_time and time not in (*TIMES, CONTINUING):
+                skipped["no usable time"] += 1
+            elif place := _place(marked, text):
+                found.add(place)
+                times_of[*place, label].update(_expand(time))
+            else:
+                skipped["not found in the text"] += 1
+        for single in _expand(time):
+            places.setdefault((label, single), set()).update(found)
+
+    def evidence(label: Label, place: tuple[int, int]) -> Evidence:
+        return Evidence(*place, label, ordered_times(times_of[*place, label]))
+
+    tags = tuple(
+        Tag(label, time, tuple(evidence(label, place) for place in sorted(found)))
+        for (label, time), found in places.items()
+    )
+    return Note(name, text, patient_of(name), record_date(text), tags)
+
+
+def write_note(note: Note, *, complete: bool) -> bytes:
+    """Gold XML, or complete XML. Characters that XML forbids become spaces, so offsets hold."""
+    text = _NOT_XML.sub(" ", note.text)
+    root = etree.Element("root")
+    root.addprevious(etree.ProcessingInstruction("cardiorisk", f'format="{FORMAT_VERSION}"'))
+    # A parser would fold a raw carriage return away, and CDATA cannot hold its own end mark.
+    needs_escapes = "\r" in text or "]]>" in text
+    etree.SubElement(root, "TEXT").text = text if needs_escapes else cast(str, etree.CDATA(text))
+    parent = etree.SubElement(root, "TAGS")
+    spans_written = 0
+    for number, tag in enumerate(note.tags):
+        attributes = ({"time": tag.time} if tag.time else {}) | tag.label.attributes
+        element = etree.SubElement(parent, tag.label.tag, {"id": f"DOC{number}"} | attributes)
+        for span in tag.evidence if complete else ():
+            place = {
+                "id": f"E{spans_written}",
+                "start": str(span.start),
+                "end": str(span.end),
+                "text": text[span.start : span.end],
+            }
+            etree.SubElement(element, tag.label.tag, place | attributes | {"comment": ""})
+            spans_written += 1
+    return etree.tostring(
+        root.getroottree(), encoding="UTF-8", xml_declaration=True, pretty_print=True
+    )

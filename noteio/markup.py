@@ -1,0 +1,37 @@
+"""Labelled notes as plain text: `On [[Hyzaar|ARB+diuretic|bda]].`, with `=====` between notes."""
+
+import re
+
+from noteio.dates import record_date
+from noteio.errors import InputError
+from noteio.files import File
+from noteio.schema import TIMES, Label
+from noteio.types import Evidence, Note, group_into_tags
+
+SUFFIX = ".marked"
+_SEPARATOR = re.compile(r"^=====\r?$\n?", re.MULTILINE)
+_SPAN = re.compile(r"\[\[([^\[\]]+?)\|([^|\[\]]+?)(?:\|(b?d?a?))?\]\]")
+
+
+def read_note(marked: str, name: str = "note") -> Note:
+    evidence = []
+    removed = 0
+    for match in _SPAN.finditer(marked):
+        try:
+            label = Label.parse(match[2])
+        except ValueError:
+            raise InputError(f"{name}: unknown label at character {match.start(2)}") from None
+        times = tuple(time for time in TIMES if time[0] in (match[3] or ""))
+        if label.has_time != bool(times):
+            raise InputError(f"{name}: wrong times for the label at character {match.start(2)}")
+        start = match.start() - removed
+        evidence.append(Evidence(start, start + len(match[1]), label, times))
+        removed += len(match[0]) - len(match[1])
+    text = _SPAN.sub(r"\1", marked)
+    return Note(name, text, date=record_date(text), tags=group_into_tags(evidence))
+
+
+def read_file(file: File) -> list[Note]:
+    content = file.read().decode("utf-8-sig", errors="replace")
+    parts = [part.strip("\r\n") for part in _SEPARATOR.split(content) if part.strip()]
+    return [read_note(part, f"{file.path.stem}-{n}") for n, part in enumerate(parts, 1)]

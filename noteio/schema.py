@@ -1,0 +1,104 @@
+"""The task's tags and values. Label sets, validation and reports all derive from here."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+BEFORE, DURING, AFTER = TIMES = ("before DCT", "during DCT", "after DCT")
+CONTINUING = "continuing"
+
+VALUES: dict[str, tuple[str, ...]] = {
+    "DIABETES": ("mention", "A1C", "glucose"),
+    "CAD": ("mention", "event", "test", "symptom"),
+    "HYPERTENSION": ("mention", "high bp"),
+    "HYPERLIPIDEMIA": ("mention", "high chol.", "high LDL"),
+    "OBESE": ("mention", "BMI", "waist circum."),
+    "MEDICATION": (
+        "ACE inhibitor", "amylin", "anti diabetes", "ARB", "aspirin", "beta blocker",
+        "calcium channel blocker", "diuretic", "DPP4 inhibitors", "ezetimibe", "fibrate",
+        "GLP1 agonists", "insulin", "Meglitinides", "metformin", "niacin", "nitrate", "obesity",
+        "statin", "sulfonylureas", "thiazolidinedione", "thienopyridine",
+    ),
+    "SMOKER": ("current", "past", "ever", "never", "unknown"),
+    "FAMILY_HIST": ("present", "not present"),
+}  # fmt: skip
+
+# A note has exactly one of each of these tags, with no time. This is its value without evidence.
+DEFAULTS = {"SMOKER": "unknown", "FAMILY_HIST": "not present"}
+
+_VALUE_ATTRIBUTES = {"MEDICATION": ("type1", "type2"), "SMOKER": ("status",)}
+_SPELLINGS = {value.lower(): value for values in (*VALUES.values(), TIMES) for value in values}
+_TAG_OF_VALUE = {value: tag for tag, values in VALUES.items() for value in values}
+
+
+def canonical(value: str) -> str:
+    """The schema's spelling of an attribute value; an unknown one in lower case."""
+    lowered = value.strip().lower()
+    return _SPELLINGS.get(lowered, lowered)
+
+
+def ordered_times(times: Iterable[str]) -> tuple[str, ...]:
+    """The known times among `times`, once each, in the order before, during, after."""
+    present = set(times)
+    return tuple(time for time in TIMES if time in present)
+
+
+class Label(NamedTuple):
+    """What a tag says, apart from its time. `second` is a combination drug's other class."""
+
+    tag: str
+    value: str
+    second: str = ""
+
+    @classmethod
+    def of(cls, tag: str, *values: str) -> "Label":
+        """A label in normal form: the schema's spelling, drug classes in a fixed order."""
+        spelt = sorted(filter(None, map(canonical, values)), key=str.lower)
+        return cls(tag, *(spelt or [""]))
+
+    @classmethod
+    def from_attributes(cls, tag: str, attributes: Mapping[str, str]) -> "Label":
+        names = _VALUE_ATTRIBUTES.get(tag, ("indicator",))
+        return cls.of(tag, *(attributes.get(name, "") for name in names))
+
+    @classmethod
+    def parse(cls, name: str) -> "Label":
+        """Read `CAD:event` or its short form `event`. A bare `CAD` is a mention."""
+        if name in VALUES:
+            return cls(name, "mention")
+        tag, _, values = name.rpartition(":")
+        parts = values.split("+")
+        if len(parts) <= 2 and (tag or canonical(parts[0]) != "mention"):
+            label = cls.of(tag or _TAG_OF_VALUE.get(canonical(parts[0]), ""), *parts)
+            if label.is_known:
+                return label
+        raise ValueError(f"{name!r} is not a label of the task")
+
+    def __str__(self) -> str:
+        return f"{self.tag}:{self.value}" + (f"+{self.second}" if self.second else "")
+
+    @property
+    def attributes(self) -> dict[str, str]:
+        names = _VALUE_ATTRIBUTES.get(self.tag, ("indicator",))
+        return dict(zip(names, (self.value, self.second), strict=False))
+
+    @property
+    def is_known(self) -> bool:
+        values = VALUES.get(self.tag, ())
+        pairs = self.tag == "MEDICATION" and self.second in values
+        return self.value in values and (not self.second or pairs)
+
+    @property
+    def has_time(self) -> bool:
+        return self.tag not in DEFAULTS
+
+    @property
+    def is_default(self) -> bool:
+        return DEFAULTS.get(self.tag) == self.value
+
+    @property
+    def family(self) -> str:
+        """Labels of one family compete for a span: all drug classes, all smoking statuses."""
+        return self.tag if self.tag in _VALUE_ATTRIBUTES else f"{self.tag}:{self.value}"
+
+
+LABELS = tuple(Label(tag, value) for tag, values in VALUES.items() for value in values)
