@@ -1,0 +1,1 @@
+"""Tags against gold: the official scorer, span and token metrics."""

@@ -1,0 +1,176 @@
+"""The risk-factor track of the official 2014 i2b2 scorer: its pairing, filters and report."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from statistics import fmean, pstdev
+
+from evaluation.documents import Counts, harmonic_mean
+from noteio import i2b2, markup
+from noteio.corpus import release_part
+from noteio.errors import InputError
+from noteio.files import File, find_files
+from noteio.schema import CONTINUING, TIMES, VALUES
+from noteio.types import Tag
+
+Documents = dict[str, set[Tag]]
+_RULE = "-" * 75
+_NAMES_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One system against gold: each document's system tags and gold tags."""
+
+    system_id: str
+    documents: dict[str, tuple[set[Tag], set[Tag]]]
+
+    @cached_property
+    def counts(self) -> dict[str, Counts]:
+        return {name: Counts.of(*pair) for name, pair in self.documents.items()}
+
+    @property
+    def micro(self) -> Counts:
+        return Counts.total(self.counts.values())
+
+    @property
+    def macro(self) -> dict[str, float]:
+        precisions = [counts.precision for counts in self.counts.values()]
+        recalls = [counts.recall for counts in self.counts.values()]
+        return {
+            "precision": fmean(precisions),
+            "precision_sd": pstdev(precisions),
+            "recall": fmean(recalls),
+            "recall_sd": pstdev(recalls),
+            "f1": harmonic_mean(fmean(precisions), fmean(recalls)),
+        }
+
+    def only(self, wanted: Callable[[Tag], bool]) -> "Comparison":
+        documents = {
+            name: (set(filter(wanted, system)), set(filter(wanted, gold)))
+            for name, (system, gold) in self.documents.items()
+        }
+        return Comparison(self.system_id, documents)
+
+
+def make_filter(listed: str, *, conjunctive: bool, invert: bool) -> Callable[[Tag], bool]:
+    """Tag names and attribute values, in any case, joined by OR or by AND."""
+    known = {*VALUES, *TIMES, CONTINUING, *(v for values in VALUES.values() for v in values)}
+    wanted = [word.strip().lower() for word in listed.split(",")]
+    if unknown := set(wanted) - {word.lower() for word in known}:
+        raise InputError(f"--filter: {min(unknown)!r} is not a tag name or an attribute value")
+    join = all if conjunctive else any
+
+    def matches(tag: Tag) -> bool:
+        has = {word.lower() for word in (*tag.label, tag.time)}
+        return join(word in has for word in wanted) != invert
+
+    return matches
+
+
+def _named_tags(file: File) -> Iterator[tuple[str, set[Tag]]]:
+    if file.path.suffix.lower() == markup.SUFFIX:
+        for note in markup.read_file(file):
+            yield note.id, {Tag(tag.label, tag.time) for tag in note.tags}
+    else:
+        yield file.path.stem, i2b2.read_document_tags(file.read(), str(file.path))
+
+
+def read_documents(path: Path) -> Documents:
+    """Tags by file name. Of the release as downloaded, the test set's gold version is taken."""
+    files = list(find_files(path, (".xml", markup.SUFFIX)))
+    files = [file for file in files if release_part(file) == ("testing", "gold")] or files
+    if not files:
+        raise InputError(f"{path}: holds no XML files (extract writes them with --format gold)")
+    documents: Documents = {}
+    for file in files:
+        for name, tags in _named_tags(file):
+            if documents.setdefault(name, tags) != tags:
+                raise InputError(f"{path}: holds two different files named {name}")
+    return documents
+
+
+def _listed(names: Iterable[str]) -> str:
+    ordered = sorted(names)
+    more = f" and {len(ordered) - _NAMES_SHOWN} more" if len(ordered) > _NAMES_SHOWN else ""
+    return ", ".join(ordered[:_NAMES_SHOWN]) + more
+
+
+def _split_name(name: str, gold: Documents) -> tuple[str, str]:
+    """A document id and a system id: whatever follows `PATIENT-RECORD`."""
+    match = None if name in gold else re.fullmatch(r"(\d+-\d+)(.*)", name)
+    return (match[1], match[2]) if match else (name, "")
+
+
+def compare(systems: Sequence[Path], gold_path: Path, *, skip_missing: bool) -> list[Comparison]:
+    gold = read_documents(gold_path)
+    runs: dict[tuple[Path | None, str], Documents] = defaultdict(dict)
+    for path in systems:
+        is_single = path.suffix.lower() == ".xml"
+        for name, tags in read_documents(path).items():
+            document, system_id = _split_name(name, gold)
+            if is_single and gold_path.suffix.lower() == ".xml":
+                document = next(iter(gold))  # two files named outright are a pair
+            runs[None if is_single else path, system_id][document] = tags
+
+    comparisons = []
+    ids = [system_id for _, system_id in runs]
+    for (source, system_id), run in runs.items():
+        where = f"{source or 'the files given'}" + (f", system {system_id}" if system_id else "")
+        if unmatched := run.keys() - gold.keys():
+            if not skip_missing or len(unmatched) == len(run):
+                raise InputError(f"{where}: no gold file for {_listed(unmatched)}")
+        if (missing := gold.keys() - run.keys()) and not skip_missing:
+            raise InputError(
+                f"{where}: no prediction for {_listed(missing)}; "
+                "--skip-missing leaves them out, as the official script does"
+            )
+        if ids.count(system_id) > 1:
+            system_id = f"{source or ''}{system_id}"
+        documents = {name: (run[name], gold[name]) for name in sorted(run.keys() & gold.keys())}
+        comparisons.append(Comparison(system_id, documents))
+    return sorted(comparisons, key=lambda comparison: comparison.system_id)
+
+
+def _row(first: str, measure: str, macro: str, micro: float | str) -> str:
+    return f"{first:<25}{measure:<15}{macro:<15}{micro if isinstance(micro, str) else _short(micro):<20}"
+
+
+def _short(number: float, digits: int = 4) -> str:
+    return f"{number:.{digits}}"
+
+
+def document_report(comparison: Comparison) -> str:
+    lines = [
+        f"Report for {comparison.system_id}:",
+        _row("", "Measure", "", "Micro (Primary)"),
+        _RULE,
+    ]
+    for name, counts in comparison.counts.items():
+        lines += [
+            _row(name, "Precision", "", counts.precision),
+            _row(f"[{counts.gold}({counts.both}){counts.system}]", "Recall", "", counts.recall),
+            _row("", "F1", "", counts.f1),
+            _RULE,
+        ]
+    return "\n".join(lines)
+
+
+def summary_report(comparison: Comparison) -> str:
+    macro, micro = comparison.macro, comparison.micro
+
+    def spread(measure: str) -> str:
+        return f"{_short(macro[measure])} ({_short(macro[measure + '_sd'], 2)})"
+
+    system = f"{comparison.system_id} " if comparison.system_id else ""
+    return "\n".join([
+        _row(f"{system} ({len(comparison.documents)})", "Measure", "Macro (SD)", "Micro (Primary)"),
+        _RULE,
+        _row("Total", "Precision", spread("precision"), micro.precision),
+        _row("", "Recall", spread("recall"), micro.recall),
+        _row("", "F1", _short(macro["f1"]), micro.f1),
+        "\n",
+    ])  # fmt: skip
