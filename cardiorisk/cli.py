@@ -1,0 +1,58 @@
+"""The command line's dispatcher."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from noteio.errors import InputError
+
+_COMMANDS = {
+    "extract": "find the risk factors in notes",
+    "report": "write an HTML page for reviewing the findings",
+    "train": "fine-tune an encoder on labelled notes",
+    "evaluate": "score predictions against gold, as the official i2b2 script does",
+}
+_EXTRAS = {"train": ("torch", "transformers", "accelerate", "datasets", "seqeval", "onnx")}
+
+
+def _parser(chosen: Sequence[str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="cardiorisk", description="Heart-disease risk factors from clinical notes."
+    )
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in _COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        if name in chosen:
+            module = import_module(f"cardiorisk.commands.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, ModuleNotFoundError):
+        for extra, modules in _EXTRAS.items():
+            if (error.name or "").partition(".")[0] in modules:
+                return f"this needs {error.name}: install cardiorisk with its [{extra}] extra"
+        raise error
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    arguments = _parser(argv[:1]).parse_args(argv)
+    try:
+        return int(arguments.run(arguments) or 0)
+    except BrokenPipeError:  # as in `cardiorisk ... | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (InputError, OSError, ModuleNotFoundError) as error:
+        print(f"cardiorisk: error: {_cause(error)}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("cardiorisk: interrupted", file=sys.stderr)
+        return 130

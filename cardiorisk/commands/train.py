@@ -1,0 +1,75 @@
+"""`cardiorisk train`"""
+
+import argparse
+from pathlib import Path
+
+import configs
+from noteio.corpus import Corpus, read_corpus, split_by_patient
+from noteio.errors import InputError
+from noteio.types import Note
+
+FICTIONAL_NOTES = Path(__file__).parents[1] / "data" / "fictional"
+
+
+def add_corpus_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--data", nargs="+", action="extend", type=Path, metavar="DIR_OR_ARCHIVE",
+        help="labelled notes: i2b2 XML, brat, or the licensed release as downloaded "
+        "(default: the fictional notes that ship with cardiorisk)",
+    )  # fmt: skip
+    parser.add_argument(
+        "--dev", nargs="+", action="extend", type=Path, metavar="DIR",
+        help="notes for choosing the checkpoint and the rules (default: a tenth of the patients)",
+    )  # fmt: skip
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="NAME=VALUE",
+        help="override a setting of configs/defaults.toml; may be repeated",
+    )  # fmt: skip
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--config", required=True, metavar="MODEL",
+        help=f"{', '.join(configs.names())}, a .toml file, a hub name or a folder",
+    )  # fmt: skip
+    add_corpus_arguments(parser)
+    parser.add_argument("--out", type=Path, metavar="RUN_DIR", help="default: runs/MODEL")
+
+
+def _describe(corpus: Corpus) -> None:
+    if corpus.skipped_files:
+        print(
+            f"Left out {corpus.skipped_files} files of the release: its test set and gold copies."
+        )
+    for cause, count in corpus.skipped_evidence.items():
+        print(f"Could not use {count} pieces of evidence: {cause}.")
+
+
+def read_split(
+    arguments: argparse.Namespace, config: configs.Config
+) -> tuple[list[Note], list[Note]]:
+    if not arguments.data:
+        print(
+            "No data given: training on the fictional, model-written notes that ship with cardiorisk."
+        )
+    corpus = read_corpus(arguments.data or [FICTIONAL_NOTES], for_training=True)
+    _describe(corpus)
+    if arguments.dev:
+        dev = read_corpus(arguments.dev).notes
+        held_out = {note.text for note in dev}
+        train = [note for note in corpus.notes if note.text not in held_out]
+        if not train:
+            raise InputError("every note of --data is also in --dev")
+    else:
+        train, dev = split_by_patient(corpus.notes, config.dev_share)
+    print(f"{len(train)} notes to train on, {len(dev)} for development.")
+    return train, dev
+
+
+def run(arguments: argparse.Namespace) -> None:
+    config = configs.load(arguments.config, arguments.set)
+    train_notes, dev_notes = read_split(arguments, config)
+
+    from ner.training.train import train
+
+    train(config, train_notes, dev_notes, arguments.out or Path("runs") / config.name)

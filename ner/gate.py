@@ -1,0 +1,107 @@
+"""The gate: which stretches of a note are worth the encoder's time."""
+
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from noteio.text import sentence_around
+from noteio.types import Note, Outline
+
+_LETTERS = re.compile(r"[A-Za-z]{2,}")
+_SPACE = re.compile(r"\s|$")
+# Characters kept around a trigger: its sentence up to the first pair, and at least the second.
+_MOST_BEFORE, _MOST_AFTER = 120, 80
+_LEAST_BEFORE, _LEAST_AFTER = 8, 14
+_SHORTEST_SKIP = 16
+_SHORT_NOTE = 200
+_NEARBY = 40  # where to look for a word when the evidence is a bare number
+# Merit is evidence found for each sentence added. Less will do for a span with no better word.
+_TELLING, _LEAST_MERIT = 0.3, 0.08
+_WORTH_IF_FOUND_ANYWAY = 0.03
+
+
+def _words(text: str) -> set[str]:
+    return set(_LETTERS.findall(text.lower()))
+
+
+def _merge(ranges: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    merged: list[tuple[int, int]] = []
+    for start, end in sorted(ranges):
+        if merged and start - merged[-1][1] < _SHORTEST_SKIP:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def _context(text: str, start: int, end: int) -> tuple[int, int]:
+    left, right = sentence_around(text, start, end, before=_MOST_BEFORE, after=_MOST_AFTER)
+    left, right = max(0, min(left, start - _LEAST_BEFORE)), max(right, end + _LEAST_AFTER)
+    floor = max(0, left - 24)
+    word_start = max(text.rfind(" ", floor, left), text.rfind("\n", floor, left)) + 1
+    word_end = _SPACE.search(text, min(right, len(text)), right + 24)
+    return max(floor, word_start), word_end.start() if word_end else len(text)
+
+
+def covers(ranges: Sequence[tuple[int, int]], start: int, end: int) -> bool:
+    """Whether any of a span lies in `ranges`."""
+    index = bisect_right(ranges, start, key=lambda kept: kept[1])
+    return index < len(ranges) and ranges[index][0] < end
+
+
+@dataclass(frozen=True)
+class Gate:
+    """Opens at the vocabulary's cues and at words learnt from the training corpus."""
+
+    words: frozenset[str] = frozenset()
+
+    def _triggers(self, text: str, outline: Outline) -> Iterator[tuple[int, int]]:
+        yield from (cue[:2] for cue in outline.cues if not cue.reason)
+        if self.words:
+            yield from (m.span() for m in _LETTERS.finditer(text) if m[0].lower() in self.words)
+
+    def ranges(self, text: str, outline: Outline) -> list[tuple[int, int]]:
+        """Each trigger's sentence, a little of its neighbours, and its section's heading."""
+        if len(text) <= _SHORT_NOTE:
+            return [(0, len(text))]
+        kept = []
+        starts = [section.start for section in outline.sections]
+        for start, end in self._triggers(text, outline):
+            kept.append(_context(text, start, end))
+            section = outline.sections[bisect_right(starts, start) - 1]
+            if section.kind:
+                kept.append((section.start, section.body))
+        return _merge(kept)
+
+    @classmethod
+    def learn(cls, examples: Sequence[tuple[Note, Outline]]) -> "Gate":
+        """Add the words that find evidence which the cues miss, at a fair price in text read."""
+        worth: dict[str, float] = defaultdict(float)
+        price: Counter[str] = Counter()
+        missed = []
+        for note, outline in examples:
+            seeded = cls().ranges(note.text, outline)
+            everywhere = _LETTERS.finditer(note.text)
+            price.update(m[0].lower() for m in everywhere if not covers(seeded, *m.span()))
+            for start, end in {span[:2] for span in note.evidence}:
+                words = _words(note.text[start:end])
+                if is_missed := not covers(seeded, start, end):
+                    words = words or _words(
+                        note.text[max(0, start - _NEARBY) : end].partition(" ")[2]
+                    )
+                    missed.append(words)
+                for word in words:
+                    worth[word] += 1 if is_missed else _WORTH_IF_FOUND_ANYWAY
+
+        def merit(word: str) -> float:
+            return worth[word] / (price[word] + 2)
+
+        # A word that the cues always cover is left to them.
+        chosen = {word for word in worth if price[word] and merit(word) >= _TELLING}
+        for words in missed:
+            best = max(sorted(words), key=merit, default=None)
+            if best and not words & chosen and merit(best) >= _LEAST_MERIT:
+                chosen.add(best)
+        return cls(frozenset(chosen))

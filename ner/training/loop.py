@@ -1,0 +1,141 @@
+"""The one training loop. Batches and dropout depend only on the seed, the epoch and the step, so a
+resumed run ends with the same weights as an unbroken one."""
+
+import json
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+import torch
+from accelerate import Accelerator
+from torch import Tensor, nn
+from tqdm import tqdm
+
+from configs import Config
+
+Batch = dict[str, Tensor]
+Metrics = dict[str, float]
+CHECKPOINTS = "checkpoints"
+
+
+class Task(Protocol):
+    """What is being learnt. `model(**batch)` gives the loss."""
+
+    model: nn.Module
+
+    def batches(self, epoch: int) -> Sequence[Batch]: ...
+
+    def evaluate(self) -> Metrics:
+        """Scores on the development set, the same in every process."""
+
+    def merit(self, metrics: Metrics) -> float:
+        """The epoch with the highest merit is kept."""
+
+    def save(self) -> None: ...
+
+
+def fastest_precision() -> str:
+    if torch.cuda.is_available():
+        return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+    capabilities = torch.cpu.get_capabilities()
+    return "bf16" if any(capabilities.get(f) for f in ("avx512_bf16", "amx_bf16", "bf16")) else "no"
+
+
+def make_accelerator(config: Config) -> Accelerator:
+    precision = fastest_precision() if config.precision == "auto" else config.precision
+    return Accelerator(mixed_precision=precision, cpu=not torch.cuda.is_available())
+
+
+def _optimizer(model: nn.Module, config: Config) -> torch.optim.Optimizer:
+    groups: dict[tuple[float, float], list[nn.Parameter]] = {}
+    for name, parameter in model.named_parameters():
+        if parameter.requires_grad:
+            rate = config.learning_rate if "encoder." in name else config.head_learning_rate
+            decay = config.weight_decay if parameter.ndim > 1 else 0.0
+            groups.setdefault((rate, decay), []).append(parameter)
+    return torch.optim.AdamW(
+        [{"params": p, "peak": rate, "weight_decay": decay} for (rate, decay), p in groups.items()],
+        fused=True,
+    )
+
+
+def _rate(progress: float, warmup: float) -> float:
+    return progress / warmup if progress <= warmup else (1 - progress) / (1 - warmup)
+
+
+class _Checkpoints:
+    """`latest.json` is replaced last, so it always names a whole checkpoint."""
+
+    def __init__(self, accelerator: Accelerator, folder: Path) -> None:
+        self.accelerator = accelerator
+        self.folder = folder / CHECKPOINTS
+        self.latest = self.folder / "latest.json"
+
+    def load(self) -> tuple[int, int, list[Metrics], float]:
+        if not self.latest.is_file():
+            return 0, 0, [], 0.0
+        state = json.loads(self.latest.read_bytes())
+        self.accelerator.load_state(str(self.folder / state["folder"]))
+        self.accelerator.print(f"Resuming in epoch {state['epoch'] + 1}, at step {state['step']}.")
+        return state["epoch"], state["step"], state["history"], state["loss"]
+
+    def save(self, epoch: int, step: int, history: list[Metrics], loss: float) -> None:
+        name = f"{epoch}-{step}"
+        self.accelerator.save_state(str(self.folder / name))
+        self.accelerator.wait_for_everyone()
+        if self.accelerator.is_main_process:
+            state = {"folder": name, "epoch": epoch, "step": step, "history": history, "loss": loss}
+            partial = self.latest.with_suffix(".partial")
+            partial.write_text(json.dumps(state))
+            partial.replace(self.latest)
+            for old in self.folder.iterdir():
+                if old.is_dir() and old.name != name:
+                    shutil.rmtree(old)
+
+
+def fit(task: Task, config: Config, accelerator: Accelerator, folder: Path) -> list[Metrics]:
+    """Train, saving the best epoch as it comes. Gives each epoch's metrics."""
+    accelerator.free_memory()
+    model, optimizer = accelerator.prepare(task.model, _optimizer(task.model, config))
+    checkpoints = _Checkpoints(accelerator, folder)
+    first_epoch, first_step, history, total_loss = checkpoints.load()
+    rank, processes = accelerator.process_index, accelerator.num_processes
+    bar = tqdm(
+        total=config.epochs,
+        initial=first_epoch,
+        desc="training",
+        bar_format="{l_bar}{bar}| epoch {n:.1f}/{total} [{elapsed} gone, {remaining} left]",
+        smoothing=0,
+        disable=None if accelerator.is_local_main_process else True,
+    )
+    unsaved = 0
+    for epoch in range(first_epoch, config.epochs):
+        batches = task.batches(epoch)
+        steps = -(-len(batches) // processes)
+        model.train()
+        for step in range(first_step, steps):
+            torch.manual_seed(hash((config.seed, epoch, step, rank)) % 2**32)
+            progress = (epoch + (step + 0.5) / steps) / config.epochs
+            for group in optimizer.param_groups:
+                group["lr"] = group["peak"] * _rate(progress, config.warmup)
+            batch = batches[(step * processes + rank) % len(batches)]
+            loss = model(**{name: value.to(accelerator.device) for name, value in batch.items()})
+            accelerator.backward(loss)
+            accelerator.clip_grad_norm_(model.parameters(), 1.0)
+            optimizer.step()
+            optimizer.zero_grad()
+            total_loss += loss.item()
+            bar.update(progress * config.epochs - bar.n)
+            if (unsaved := unsaved + 1) % config.checkpoint_steps == 0:
+                checkpoints.save(epoch, step + 1, history, total_loss)
+        metrics = {"epoch": epoch + 1, "train_loss": total_loss / steps, **task.evaluate()}
+        first_step, total_loss = 0, 0.0
+        if accelerator.is_main_process:
+            bar.write("  ".join(f"{name} {value:.4g}" for name, value in metrics.items()))
+            if all(task.merit(metrics) >= task.merit(earlier) for earlier in history):
+                task.save()
+        history.append(metrics)
+    bar.close()
+    accelerator.wait_for_everyone()
+    return history

@@ -1,0 +1,92 @@
+"""Scoring a tagger's spans during training, and choosing the rules and thresholds that help."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from evaluation.documents import micro_counts
+from evaluation.spans import span_f1, token_accuracy
+from ner.bio import Scheme
+from ner.gate import Gate, covers
+from ner.run import Run
+from ner.training.data import Example
+from ner.training.loop import Metrics
+from noteio.types import Evidence
+from postprocess.case import DEFAULT_THRESHOLD
+from postprocess.collapse import collapse
+
+Found = Sequence[list[Evidence]]
+_THRESHOLDS = (0.35, 0.65, 0.8)
+_LEAST_GAIN = 3  # document tags put right; fewer is noise
+
+
+def _errors(examples: Sequence[Example], found: Found, run: Run) -> tuple[float, int]:
+    counts = micro_counts(
+        (collapse(note, outline, spans, rules=run.rules, thresholds=run.thresholds).tags, note.tags)
+        for (note, outline), spans in zip(examples, found, strict=True)
+    )
+    return counts.f1, counts.system + counts.gold - 2 * counts.both
+
+
+def document_f1(examples: Sequence[Example], found: Found, run: Run) -> float:
+    return _errors(examples, found, run)[0]
+
+
+def score_spans(examples: Sequence[Example], found: Found, run: Run) -> Metrics:
+    scheme = run.scheme
+    gold, predicted = [], []
+    for example, spans in zip(examples, found, strict=True):
+        words = example.all_words()
+        sure = [span for span in spans if span.confidence >= DEFAULT_THRESHOLD]
+        gold += scheme.named_tags(*scheme.encode(words, example.note.evidence))
+        predicted += scheme.named_tags(*scheme.encode(words, sure))
+    return {
+        "dev_notes": len(found),
+        "token_accuracy": token_accuracy(predicted[:: scheme.layers], gold[:: scheme.layers]),
+        "span_f1": span_f1(predicted, gold),
+        "document_f1": document_f1(examples, found, run),
+    }
+
+
+def label_ceiling(examples: Iterable[Example], scheme: Scheme) -> float:
+    """Document F1 of gold spans -> BIO -> tags: what a faultless encoder would score unaided."""
+    pairs = []
+    for example in examples:
+        words = example.all_words()
+        scores = scheme.certain_scores(*scheme.encode(words, example.note.evidence))
+        tagged = collapse(example.note, example.outline, scheme.decode(words, scores), rules=())
+        pairs.append((tagged.tags, example.note.tags))
+    return micro_counts(pairs).f1
+
+
+def gate_recall(examples: Iterable[Example], gate: Gate) -> float:
+    kept = []
+    for note, outline in examples:
+        ranges = gate.ranges(note.text, outline)
+        kept += [covers(ranges, span.start, span.end) for span in note.evidence]
+    return sum(kept) / len(kept) if kept else 1.0
+
+
+def select_rules(examples: Sequence[Example], found: Found, run: Run) -> tuple[Run, Metrics]:
+    """Drop, worst first, each rule that does not raise document F1. Also gives each rule's gain."""
+    gains: Metrics = {}
+    while run.rules:
+        score = document_f1(examples, found, run)
+        without = {r: replace(run, rules=tuple(o for o in run.rules if o != r)) for r in run.rules}
+        gains |= {r: score - document_f1(examples, found, other) for r, other in without.items()}
+        worst = min(run.rules, key=gains.__getitem__)
+        if gains[worst] > 0:
+            break
+        run = without[worst]
+    return run, gains
+
+
+def select_thresholds(examples: Sequence[Example], found: Found, run: Run) -> Run:
+    """Move a family's threshold only where that clearly helps."""
+    fewest = _errors(examples, found, run)[1]
+    for family in run.scheme.families:
+        trials = [replace(run, thresholds=run.thresholds | {family: t}) for t in _THRESHOLDS]
+        errors = [_errors(examples, found, trial)[1] for trial in trials]
+        if min(errors) <= fewest - _LEAST_GAIN:
+            fewest = min(errors)
+            run = trials[errors.index(fewest)]
+    return run

@@ -1,0 +1,83 @@
+"""The words that the encoder reads, with the hints that its tokenizer would lose or never see."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from noteio.types import Outline
+
+# Letters (split where two words ran together, as in "dialysisHypertension"), a number, or a sign.
+WORD = re.compile(
+    r"[A-Za-z][a-z]{2,40}(?=[A-Z][a-z]{3}|[A-Z]{2,4}\b(?<=HTN|CAD|HLD|.DM))"
+    r"|[^\W\d_]{1,48}|\d{1,12}(?:\.\d{1,6})?|\S"
+)
+
+# A run's weights depend on these positions, so new hints only ever go at the end.
+HINTS = (
+    "none",
+    "glued", "space", "wide space", "new line", "new paragraph", "after skipped text",
+    "capitals", "capitalised",
+    "drug", "mention", "lookalike", "event", "test", "symptom", "smoking", "disease",
+    "A1C", "glucose", "high chol.", "high LDL", "BMI", "waist circum.", "high bp",
+    "normal", "target", "premature", "relative",
+    "in family", "in social", "in allergies", "in old drugs", "in discharge drugs", "in drugs",
+    "in plan", "in assessment", "in past", "in story", "in systems", "in exam", "in results",
+    "in procedure",
+)  # fmt: skip
+HINT_SLOTS = 64
+_ID = {hint: number for number, hint in enumerate(HINTS)}
+SPACING, CASE, CUE, FAMILY, SECTION = range(5)
+GLUED, SKIPPED = _ID["glued"], _ID["after skipped text"]
+
+
+class Words(NamedTuple):
+    texts: list[str]
+    starts: list[int]
+    ends: list[int]
+    hints: NDArray[np.int64]  # a row a word; the columns are SPACING, CASE, CUE, FAMILY, SECTION
+
+    def overlapping(self, start: int, end: int) -> slice:
+        return slice(bisect_right(self.ends, start), bisect_left(self.starts, end))
+
+
+def _spacing(gap: str) -> int:
+    if gap == " ":
+        return _ID["space"]
+    if not gap:
+        return GLUED
+    if not gap.isspace():
+        return SKIPPED
+    return _ID[("wide space", "new line", "new paragraph")[min(2, gap.count("\n"))]]
+
+
+def _case(word: str) -> int:
+    return _ID["capitals"] if word.isupper() else _ID["capitalised"] if word[0].isupper() else 0
+
+
+def split_words(text: str, ranges: Iterable[tuple[int, int]], outline: Outline) -> Words:
+    """The words within `ranges`, which are sorted and do not overlap."""
+    matches = [match for start, end in ranges for match in WORD.finditer(text, start, end)]
+    words = Words(
+        [match[0] for match in matches],
+        [match.start() for match in matches],
+        [match.end() for match in matches],
+        np.zeros((len(matches), 5), dtype=np.int64),
+    )
+    if not matches:
+        return words
+    gaps = zip([0, *words.ends], words.starts, strict=False)
+    words.hints[:, SPACING] = [_spacing(text[end:start]) for end, start in gaps]
+    words.hints[:, CASE] = [_case(word) for word in words.texts]
+    if words.starts[0] == 0:
+        words.hints[0, SPACING] = _ID["new line"]
+    for cue in outline.cues:
+        column = FAMILY if cue.label and cue.label.tag == "FAMILY_HIST" else CUE
+        words.hints[words.overlapping(cue.start, cue.end), column] = _ID[cue.kind]
+    kinds = np.array([_ID.get(f"in {section.kind}", 0) for section in outline.sections])
+    starts = [section.start for section in outline.sections]
+    words.hints[:, SECTION] = kinds[np.searchsorted(starts, words.starts, side="right") - 1]
+    return words

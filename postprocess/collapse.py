@@ -1,0 +1,51 @@
+"""Evidence spans to document tags."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+from types import MappingProxyType
+
+from noteio.dates import record_date
+from noteio.types import Evidence, Note, Outline, group_into_tags
+from postprocess import checks, context, smoking, timing
+from postprocess.case import Case
+from postprocess.values import TASK_LIMITS, Limits
+
+Rule = Callable[[Case, list[Evidence]], list[Evidence]]
+
+# Each is a convention of this project, so a run names the ones that suit its corpus.
+_RULES: dict[str, Rule] = {
+    "drug_names": checks.drug_names,
+    "lookalikes": checks.lookalikes,
+    "values": checks.values,
+    "family_history": checks.family_history,
+    "context": context.reject_out_of_context,
+    "dates": timing.dates,
+    "drug_time": timing.drug_time,
+    "disease_time": timing.disease_time,
+    "smoking": smoking.settle,
+}
+RULES = tuple(_RULES)
+
+
+def collapse(
+    note: Note,
+    outline: Outline,
+    spans: list[Evidence],
+    *,
+    rules: Collection[str] = RULES,
+    thresholds: Mapping[str, float] = MappingProxyType({}),
+    limits: Limits = TASK_LIMITS,
+) -> Note:
+    """The note with its tags, and with the rejected candidates and the reason for each."""
+    case = Case(note.text, note.date or record_date(note.text), outline, limits, thresholds)
+    for name, rule in _RULES.items():
+        if name in rules:
+            spans = rule(case, spans)
+    spans = smoking.keep_one_status(case, spans)
+    rejected = {
+        span._replace(reason=span.reason or context.why_doubted(case, span))
+        for span in spans
+        if not case.counts(span)
+    }
+    tags = group_into_tags(filter(case.counts, spans))
+    return replace(note, date=case.date, tags=tags, rejected=tuple(sorted(rejected)))

@@ -1,0 +1,128 @@
+"""Family history: which relative had coronary disease, and how young."""
+
+import re
+from collections.abc import Iterator
+
+from noteio.schema import Label
+from noteio.text import sentence_around
+from noteio.types import Cue, Section
+from postprocess.sections import section_at
+
+PRESENT = Label("FAMILY_HIST", "present")
+NO_AGE = "no age given"
+_MEN = r"father|dad|fa|brothers?|bro|sons?|male relative"
+_WOMEN = r"mother|mom|mum|sisters?|sis|daughters?|female relative"
+_DISTANT = (
+    r"(?:grand|step|half|god)[- ]?(?:father|mother|parent|pa|ma|dad|son|daughter|brother|sister)s?"
+    r"|(?:father|mother|brother|sister|son|daughter)[- ]in[- ]law|[mp]g[fm]|uncles?|aunts?|cousins?"
+    r"|nephew|niece|husband|wife|spouse|partner|friend|neighbou?r|co-?worker"
+    rf"|(?:father|mother|dad|mom|mum|wife|husband)'s (?:{_MEN}|{_WOMEN})"
+)
+RELATIVE = re.compile(
+    rf"\b(?:(?P<distant>{_DISTANT})|(?P<man>{_MEN})|(?P<woman>{_WOMEN})"
+    r"|(?P<either>parents?|siblings?|twin|child|first[- ]degree relatives?))\b"
+    r"|(?-i:\b(?P<initial>[FMB])(?=[:-]| (?:-|d\.|died|had|MI|CABG|CAD|IHD|w/)))",
+    re.IGNORECASE,
+)
+_CORONARY = re.compile(
+    r"myocardial inf|infarct|[an]?mis?$|n?stemi|heart (?:attack|disease)|cabg|cags|bypass|angioplasty|ptca|pci"
+    r"|stent|coronary|cad|ascad|ashd|[23]vd|ihd|chd|ischa?emic heart|\w+.vessel|angina|acs|ascvd",
+    re.IGNORECASE,
+)
+_TENS = ("twent", "thirt", "fort", "fift", "sixt", "sevent", "eight", "ninet")
+_ONES = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+_AGE = re.compile(
+    r"(?P<under>(?:before|under|younger than|<) ?(?:the )?(?:age )?(?:of )?)?"
+    r"(?P<part>(?:early|mid|late)[ -])?"
+    r"(?:(?<![\d./'-])(?P<years>[1-9]\d)(?P<decade>'?s\b)?(?![\d/%]|\.\d| ?(?:years?|yrs?) ago| ?pack)"
+    rf"|\b(?P<tens>{'|'.join(_TENS)})(?:(?P<spelt_decade>ies)|y(?:[ -](?P<ones>{'|'.join(_ONES)}))?)\b)",
+    re.IGNORECASE,
+)
+_EARLY = re.compile(r"\b(?:premature(?:ly)?|early(?![ -]\d| \w+ties)|young age)\b", re.IGNORECASE)
+_FAMILY = re.compile(r"\b(?:family|familial|fam|fm?hx?)\b", re.IGNORECASE)
+_DENIED = re.compile(
+    r"\b(?:no|not|non|denie[sd]|negative|neg|without|nil|none|never)\b", re.IGNORECASE
+)
+_OTHER_CAUSE = re.compile(
+    r"cancer|\bca\b|stroke|cva|accident|mva|leuka?emia|lymphoma|suicide|diabet|\bdm|htn|hypertension"
+    r"|dementia|copd|aneurysm|cirrhosis|alive|living|a&w|\bnow\b",
+    re.IGNORECASE,
+)
+_CLAUSE_BREAK = re.compile(r"[,;]| and | but | then ")
+_LIMIT_MEN, _LIMIT_WOMEN = 55, 65
+
+
+def _oldest(age: re.Match[str]) -> int:
+    """The oldest that a written age can mean: `in his 50s` may be 59."""
+    years = int(age["years"] or 20 + 10 * _TENS.index(age["tens"].lower()))
+    if age["ones"]:
+        years += 1 + _ONES.index(age["ones"].lower())
+    if age["under"]:
+        return years - 1
+    if age["decade"] or age["spelt_decade"]:
+        return years + {"ear": 4, "mid": 6}.get((age["part"] or "")[:3].lower(), 9)
+    return years
+
+
+def _age_at(text: str, term: Cue, start: int, end: int) -> re.Match[str] | None:
+    """The age that belongs to a term: the next one, or else the last one before it."""
+    ages = list(_AGE.finditer(text, start, end))
+    later = [age for age in ages if age.start() >= term.end][:1]
+    earlier = [age for age in ages if age.end() <= term.start][-1:]
+    fitting = []
+    for age in later + earlier:
+        between = text[min(age.end(), term.end) : max(age.start(), term.start)]
+        trailing = _CLAUSE_BREAK.split(text[age.end() : end])[0] if age in later else ""
+        breaks = len(_CLAUSE_BREAK.findall(between))
+        if not _OTHER_CAUSE.search(between) and not (breaks and _OTHER_CAUSE.search(trailing)):
+            fitting.append((breaks, age))
+    return min(fitting, key=lambda pair: pair[0])[1] if fitting else None
+
+
+def _judge(text: str, term: Cue, in_family_section: bool) -> Cue | None:
+    start, end = sentence_around(text, term.start, term.end, before=140, after=100)
+    relatives = [
+        match
+        for match in RELATIVE.finditer(text, start, end)
+        if in_family_section or not match["initial"]
+    ]
+    before = [match for match in relatives if match.end() <= term.start]
+    after = [match for match in relatives if match.start() >= term.end]
+    # "MI in her father at 50", and tables that give the disease first.
+    link = text[term.end : after[0].start()] if after else ","
+    forward = re.search(r"(?:\bin (?:\w+ ){0,2}|\()$", link) or not (before or "," in link)
+    relative = after[0] if after and forward and ";" not in link else before[-1] if before else None
+    if not (relative or in_family_section or _FAMILY.search(text, start, term.start)):
+        return None
+    if relative:
+        # The next relative ends the clause, except in "father and brother in their 40s".
+        others = (match.start() for match in after if match.start() > relative.end() + len(" and "))
+        end = next(others, end)
+        if relative.start() < term.start:
+            start = relative.start()
+    clause = max(start, text.rfind(";", start, term.start))
+    age = _age_at(text, term, start, end)
+    places = [term[:2], *(match.span() for match in (relative, age) if match)]
+    span = min(place[0] for place in places), max(place[1] for place in places)
+
+    def verdict(reason: str, value: str = "") -> Cue:
+        return Cue(*span, "relative" if reason else "premature", PRESENT, value, reason)
+
+    if relative and relative["distant"]:
+        return verdict("not a parent, sibling or child")
+    if _DENIED.search(text, clause, term.start):
+        return verdict("negated")
+    if relative and age:
+        is_woman = relative["woman"] or relative["initial"] == "M"
+        is_young = _oldest(age) < (_LIMIT_WOMEN if is_woman else _LIMIT_MEN)
+        return verdict("" if is_young else "not young enough", f"{relative[0].lower()}, {age[0]}")
+    return verdict("" if _EARLY.search(text, clause, min(end, term.end + 30)) else NO_AGE)
+
+
+def find_family_history(text: str, terms: list[Cue], sections: list[Section]) -> Iterator[Cue]:
+    """A verdict on each coronary term that is said of a relative."""
+    for term in terms:
+        if term.kind != "drug" and _CORONARY.match(text, term.start, term.end):
+            in_family_section = section_at(sections, term.start).kind == "family"
+            if verdict := _judge(text, term, in_family_section):
+                yield verdict
