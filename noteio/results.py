@@ -1,0 +1,80 @@
+"""`results.jsonl`: all that is known of each tagged note, a line a note."""
+
+import datetime
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from noteio.errors import InputError
+from noteio.schema import Label
+from noteio.types import Evidence, Note, Tag
+
+RESULTS_FILE = "results.jsonl"
+FORMAT_VERSION = 1
+
+
+def _span_record(span: Evidence) -> dict[str, Any]:
+    return span._asdict() | {"label": span.label._asdict()}
+
+
+def to_line(note: Note, model_version: str) -> str:
+    """One line of ASCII JSON, without its line end. A tag lists its spans by number."""
+    numbers = {span: number for number, span in enumerate(note.evidence)}
+    record = {
+        "format": FORMAT_VERSION,
+        "model_version": model_version,
+        "note_id": note.id,
+        "patient_id": note.patient_id,
+        "note_date": note.date and note.date.isoformat(),
+        "text": note.text,
+        "tags": [
+            tag._asdict()
+            | {"label": tag.label._asdict(), "evidence": [numbers[span] for span in tag.evidence]}
+            for tag in note.tags
+        ],
+        "evidence": [_span_record(span) for span in numbers],
+        "rejected": [_span_record(span) for span in note.rejected],
+    }
+    return json.dumps(record, separators=(",", ":"))
+
+
+def _span(record: dict[str, Any]) -> Evidence:
+    return Evidence(
+        int(record["start"]), int(record["end"]), Label(**record["label"]), tuple(record["times"]),
+        float(record["confidence"]), record["value"], record["reason"],
+        tuple(record["time_scores"]),
+    )  # fmt: skip
+
+
+def from_line(line: str | bytes, source: str) -> tuple[Note, str]:
+    """A note and the version of the model that tagged it. `source` names the line in errors."""
+    try:
+        record = json.loads(line)
+        if record["format"] == FORMAT_VERSION:
+            spans = [_span(span) for span in record["evidence"]]
+            tags = tuple(
+                Tag(
+                    Label(**tag["label"]),
+                    tag["time"],
+                    tuple(spans[number] for number in tag["evidence"]),
+                    float(tag["confidence"]),
+                )
+                for tag in record["tags"]
+            )
+            date = record["note_date"] and datetime.date.fromisoformat(record["note_date"])
+            rejected = tuple(map(_span, record["rejected"]))
+            fields = (record[name] for name in ("note_id", "text", "patient_id"))
+            note_id, text, patient_id = map(str, fields)
+            return Note(note_id, text, patient_id, date, tags, rejected), record["model_version"]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise InputError(f"{source}: not a complete result of cardiorisk extract") from None
+    raise InputError(f"{source}: not in results format {FORMAT_VERSION}, which this version reads")
+
+
+def read_results(path: Path) -> Iterator[tuple[Note, str]]:
+    """Each note of a results file, with the version of the model that tagged it."""
+    with path.open("rb") as lines:
+        for number, line in enumerate(lines, 1):
+            if not line.isspace():
+                yield from_line(line, f"{path}, line {number}")
