@@ -5,15 +5,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePath
 
-from noteio import i2b2, markup
+from noteio import brat, i2b2, markup
 from noteio.errors import InputError
 from noteio.files import File, find_files
 from noteio.types import Note
 
 _RELEASE_PART = re.compile(r"(training|testing)-RiskFactors-(Complete|Gold)", re.IGNORECASE)
-_SUFFIXES = (".xml", markup.SUFFIX)
+_SUFFIXES = (".xml", markup.SUFFIX, brat.SUFFIX)
 
 
 @dataclass
@@ -29,9 +29,24 @@ def release_part(file: File) -> tuple[str, str] | None:
     return (parts[-1][0].lower(), parts[-1][1].lower()) if parts else None
 
 
-def _read(file: File, skipped: Counter[str]) -> Iterator[Note]:
-    if file.path.suffix.lower() == markup.SUFFIX:
+def _labelled_files(path: Path) -> tuple[list[File], dict[PurePath, File]]:
+    """The files that hold labels, and the text files that brat's may refer to, less the suffix."""
+    if path.suffix in (".txt", brat.SUFFIX) and not path.is_dir():
+        found = [f for end in (".txt", brat.SUFFIX) for f in find_files(path.with_suffix(end), ())]
+    else:
+        found = list(find_files(path, (*_SUFFIXES, ".txt")))
+    texts = {f.path.with_suffix(""): f for f in found if f.path.suffix.lower() == ".txt"}
+    return [file for file in found if file.path.suffix.lower() != ".txt"], texts
+
+
+def _read(file: File, texts: dict[PurePath, File], skipped: Counter[str]) -> Iterator[Note]:
+    suffix = file.path.suffix.lower()
+    if suffix == markup.SUFFIX:
         yield from markup.read_file(file)
+    elif suffix == brat.SUFFIX:
+        if not (text := texts.get(file.path.with_suffix(""))):
+            raise InputError(f"{file.path}: has no .txt file beside it")
+        yield brat.read_pair(text, file, skipped)
     else:
         yield i2b2.read_note(file.read(), str(file.path), file.path.stem, skipped)
 
@@ -41,9 +56,9 @@ def read_corpus(paths: Iterable[Path], *, for_training: bool = False) -> Corpus:
     corpus = Corpus()
     seen = set()
     for path in paths:
-        files = list(find_files(path, _SUFFIXES))
+        files, texts = _labelled_files(path)
         if not files:
-            raise InputError(f"{path}: holds no labelled notes ({' or '.join(_SUFFIXES)} files)")
+            raise InputError(f"{path}: holds no labelled notes ({', '.join(_SUFFIXES)} files)")
         parts = [release_part(file) for file in files]
         has_complete = ("training", "complete") in parts
         has_evidence = False
@@ -52,7 +67,7 @@ def read_corpus(paths: Iterable[Path], *, for_training: bool = False) -> Corpus:
                 corpus.skipped_files += 1
                 continue
             skipped: Counter[str] = Counter()
-            for note in _read(file, skipped):
+            for note in _read(file, texts, skipped):
                 has_evidence |= any(tag.evidence for tag in note.tags)
                 # An archive often lies beside its unpacked copy.
                 if (note.id, note.text) not in seen:

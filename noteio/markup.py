@@ -5,11 +5,12 @@ import re
 from noteio.dates import record_date
 from noteio.errors import InputError
 from noteio.files import File
+from noteio.plain import decode
 from noteio.schema import TIMES, Label
 from noteio.types import Evidence, Note, group_into_tags
 
 SUFFIX = ".marked"
-_SEPARATOR = re.compile(r"^=====\r?$\n?", re.MULTILINE)
+_SEPARATOR = re.compile(r"^=====[ \t]*\r?$\n?", re.MULTILINE)
 _SPAN = re.compile(r"\[\[([^\[\]]+?)\|([^|\[\]]+?)(?:\|(b?d?a?))?\]\]")
 
 
@@ -31,7 +32,11 @@ def read_note(marked: str, name: str = "note") -> Note:
     return Note(name, text, date=record_date(text), tags=group_into_tags(evidence))
 
 
+def split_file(file: File, name: str) -> list[tuple[str, str]]:
+    """Each note's name and marked text."""
+    parts = [part.strip("\r\n") for part in _SEPARATOR.split(decode(file.read())) if part.strip()]
+    return [(f"{name}-{number}", part) for number, part in enumerate(parts, 1)]
+
+
 def read_file(file: File) -> list[Note]:
-    content = file.read().decode("utf-8-sig", errors="replace")
-    parts = [part.strip("\r\n") for part in _SEPARATOR.split(content) if part.strip()]
-    return [read_note(part, f"{file.path.stem}-{n}") for n, part in enumerate(parts, 1)]
+    return [read_note(part, name) for name, part in split_file(file, file.path.stem)]

@@ -1,0 +1,86 @@
+"""What the table formats share: finding the header, and turning rows into notes."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple, Protocol
+
+from noteio.cell_dates import DateOrderError
+from noteio.columns import (
+    Columns,
+    candidates,
+    note_from_row,
+    resolve_columns,
+    row_id,
+    settle_date_order,
+)
+from noteio.errors import InputError
+from noteio.files import Failure, File
+from noteio.types import Note
+
+HEADER_SEARCH_ROWS = 50
+
+
+class Row(NamedTuple):
+    place: str  # where the user finds it: "line 7"
+    cells: Mapping[str, object]
+    columns: Columns  # resolved
+
+
+class RowReader(Protocol):
+    def __call__(self, file: File, columns: Columns, last_pass: bool) -> Iterator[Row | Failure]:
+        """Each row once, in order. A Failure's id is only its place in the file."""
+
+
+def header_fit(cells: Sequence[str], columns: Columns) -> tuple[bool, int, int]:
+    """Greater for the likelier header: a title above it may be `Notes` too."""
+    found = candidates(cells, columns)
+    return "text" in found, len(found), sum(bool(cell.strip()) for cell in cells)
+
+
+def find_header(
+    rows: Iterable[Sequence[str]], columns: Columns, source: str
+) -> tuple[int, Columns]:
+    """Which of a table's first rows is its header, and the columns that it names."""
+    numbered = list(enumerate(rows)) or [(0, [])]
+    fits = [header_fit(cells, columns) for _, cells in numbered]
+    if not any(found for _, found, _ in fits):  # for the message: the first row that is no title
+        fits = [(False, 0, min(filled, 2)) for _, _, filled in fits]
+    index, header = numbered[fits.index(max(fits))]
+    return index, resolve_columns(header, columns, source)
+
+
+def read_table(
+    reader: RowReader, file: File, name: str, columns: Columns
+) -> Iterator[Note | Failure]:
+    """Rows without an id are `NAME-row1` and on. Broken rows count, so mending one moves none."""
+    order = None
+
+    def note(row: Row, default_id: str) -> Note:
+        nonlocal order
+        try:
+            resolved = replace(row.columns, date_order=order) if order else row.columns
+            return note_from_row(row.cells, resolved, default_id)
+        except DateOrderError:  # the first date in doubt: the whole column decides
+            rows = (other for other in reader(file, columns, False) if isinstance(other, Row))
+            dates = (other.cells.get(other.columns.date or "") for other in rows)
+            order = settle_date_order(dates, row.columns, str(file.path)).date_order
+            return note_from_row(row.cells, replace(row.columns, date_order=order), default_id)
+
+    number = 0
+    for number, row in enumerate(reader(file, columns, True), 1):
+        if isinstance(row, Failure):
+            yield Failure(f"{file.path}, {row.id}", row.cause)
+            continue
+        default_id = f"{name}-row{number}"
+        try:
+            yield note(row, default_id)
+        except DateOrderError:
+            raise
+        except InputError as error:
+            known = row_id(row.cells, row.columns)
+            place = f"{file.path}, {row.place}"
+            if 0 < len(known) <= 64 and len(known.split()) == 1:  # not text in the wrong column
+                place += f" (note {known})"
+            yield Failure.of(place, error, known or default_id)
+    if not number:
+        raise InputError(f"{file.path}: has no rows")
