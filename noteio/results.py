@@ -2,12 +2,13 @@
 
 import datetime
 import json
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from noteio.errors import InputError
-from noteio.schema import Label
+from noteio.schema import VALUES, Label
 from noteio.types import Evidence, Note, Tag
 
 RESULTS_FILE = "results.jsonl"
@@ -42,9 +43,19 @@ def to_line(note: Note, model_version: str) -> str:
 def _span(record: dict[str, Any]) -> Evidence:
     return Evidence(
         int(record["start"]), int(record["end"]), Label(**record["label"]), tuple(record["times"]),
-        float(record["confidence"]), record["value"], record["reason"],
+        float(record["confidence"]), str(record["value"]), str(record["reason"]),
         tuple(record["time_scores"]),
     )  # fmt: skip
+
+
+def _checked(note: Note) -> Note:
+    spans = [*note.evidence, *note.rejected]
+    rated: list[Tag | Evidence] = [*note.tags, *spans]
+    if not all(item.label.tag in VALUES and math.isfinite(item.confidence) for item in rated):
+        raise ValueError
+    if not all(0 <= span.start < span.end <= len(note.text) for span in spans):
+        raise ValueError
+    return note
 
 
 def from_line(line: str | bytes, source: str) -> tuple[Note, str]:
@@ -66,8 +77,9 @@ def from_line(line: str | bytes, source: str) -> tuple[Note, str]:
             rejected = tuple(map(_span, record["rejected"]))
             fields = (record[name] for name in ("note_id", "text", "patient_id"))
             note_id, text, patient_id = map(str, fields)
-            return Note(note_id, text, patient_id, date, tags, rejected), record["model_version"]
-    except (ValueError, LookupError, TypeError, RecursionError):
+            note = Note(note_id, text, patient_id, date, tags, rejected)
+            return _checked(note), str(record["model_version"])
+    except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
         raise InputError(f"{source}: not a complete result of cardiorisk extract") from None
     raise InputError(f"{source}: not in results format {FORMAT_VERSION}, which this version reads")
 

@@ -1,0 +1,93 @@
+// The index of all notes, each note's text on demand, and the filters.
+
+const [UNSCORED, AGREED, FALSE_POSITIVE, MISS] = [0, 1, 2, 3];
+const byId = (id) => document.getElementById(id);
+const blocks = new Map();
+let data;
+
+function unpack(id) {
+  const packed = atob(byId(id).textContent);
+  const bytes = new Uint8Array(packed.length);
+  for (let i = 0; i < packed.length; i++) bytes[i] = packed.charCodeAt(i);
+  const stream = new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"));
+  return new Response(stream).json();
+}
+
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (groups.has(key)) groups.get(key).push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+async function loadIndex() {
+  data = await unpack("index");
+  const { factors, labels, notes } = data;
+  labels.forEach((label, number) => Object.assign(label, { number, factor: factors[label.factor] }));
+  // A choice is a whole factor or one of its values. A combination drug is in two of them.
+  data.choices = factors.flatMap((factor) => {
+    const own = labels.filter((label) => label.factor === factor);
+    const values = own.filter((label) => label.values.length === 1).map((label) => ({
+      factor, label, key: `${factor.tag}:${label.values[0]}`,
+      labels: own.filter((other) => other.values.includes(label.values[0])),
+    }));
+    return [{ factor, key: factor.tag, labels: own }, ...values];
+  });
+  notes.forEach((note, number) => {
+    note.number = number;
+    note.words = `${note.id}\n${note.patient}`.toLowerCase();
+    note.tags = note.tags.map(([label, time, confidence, verdict]) =>
+      ({ label: labels[label], time, confidence, verdict }));
+    note.rejected = note.rejected.map(([label, reason, confidence], span) =>
+      ({ label: labels[label], reason, confidence, note, span }));
+  });
+  data.patients = patientsOf(notes);
+  data.hasGold = notes.some(isScored);
+}
+
+const patientKey = (note) => note.patient || note.number;
+const patientsOf = (notes) => groupBy(notes, patientKey);
+const isScored = (note) => note.tags.some((tag) => tag.verdict !== UNSCORED);
+const isError = (tag) => tag.verdict >= FALSE_POSITIVE;
+const isFinding = (tag) => tag.verdict !== MISS && !tag.label.isDefault;
+
+function located({ pieces, spans }) {
+  spans.forEach((span, number) => Object.assign(span, { number, label: data.labels[span.label] }));
+  let text = "";
+  for (const [words, numbers] of pieces) {
+    for (const number of numbers) {
+      spans[number].start ??= text.length;
+      spans[number].end = text.length + words.length;
+    }
+    text += words;
+  }
+  return { text, pieces, spans };
+}
+
+async function detailOf(note) {
+  const block = Math.floor(note.number / data.blockNotes);
+  if (!blocks.has(block)) blocks.set(block, unpack(`block-${block}`).then((all) => all.map(located)));
+  return (await blocks.get(block))[note.number % data.blockNotes];
+}
+
+function currentFilter() {
+  const words = byId("search").value.trim().toLowerCase();
+  const choice = data.choices.find(({ key }) => key === byId("factor").value);
+  const chosen = data.labels.map((label) => !choice || choice.labels.includes(label));
+  const [least, most] = [Number(byId("least").value || 0), Number(byId("most").value || 1)];
+  const narrows = Boolean(choice) || least > 0 || most < 1;
+  const hasLabel = ({ label }) => chosen[label.number];
+  const keeps = (item) =>
+    hasLabel(item) && (item.confidence === null || (least <= item.confidence && item.confidence <= most));
+  const shows = (tag) =>
+    (isFinding(tag) || (tag.label === choice?.label && tag.verdict !== MISS)) && keeps(tag);
+  const searched = data.notes.filter((note) => note.words.includes(words));
+  return {
+    choice, hasLabel, keeps, shows, searched,
+    isActive: narrows || Boolean(words),
+    matching: () => searched.filter((note) => !narrows || note.tags.some(shows)),
+  };
+}

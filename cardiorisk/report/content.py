@@ -1,0 +1,138 @@
+"""What the page's script is given: an index of all notes, and each note's text and spans."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from cardiorisk.report.gather import Cohort
+from cardiorisk.report.highlight import FACTORS, pieces
+from evaluation.documents import keys
+from noteio.schema import LABELS, TIMES, Label
+from noteio.types import Evidence, Note, Tag
+
+_VALUE_NAMES = {
+    "mention": "Diagnosis stated",
+    "A1C": "High A1C",
+    "glucose": "High glucose",
+    "test": "Positive test",
+    "high bp": "High blood pressure",
+    "high chol.": "High cholesterol",
+    "BMI": "High BMI",
+    "waist circum.": "Large waist",
+    "present": "Premature CAD",
+}
+# How a tag compares with gold. The script knows these by the same numbers.
+UNSCORED, AGREED, FALSE_POSITIVE, MISS = range(4)
+
+
+def _name(label: Label) -> str:
+    names = (_VALUE_NAMES.get(value, value) for value in label[1:] if value)
+    return " + ".join(name[0].upper() + name[1:] for name in names)
+
+
+def _confidence(item: Tag | Evidence, is_rated: bool) -> float | None:
+    """Only a model gives one: a labelled file's 1.0 says nothing."""
+    return round(item.confidence, 2) if is_rated else None
+
+
+def _numbered(items: Sequence[Any]) -> dict[Any, int]:
+    return {item: number for number, item in enumerate(dict.fromkeys(items))}
+
+
+class Content:
+    """Labels, times and reasons are sent once and then referred to by number."""
+
+    def __init__(self, cohort: Cohort) -> None:
+        self.cohort = cohort
+        self.results = sorted(cohort.results, key=lambda result: _order(result[0]))
+        notes = [*(note for note, _ in self.results), *cohort.gold.values()]
+        spans = [span for note in notes for span in note.rejected]
+        tags = [tag for note in notes for tag in note.tags]
+        self.labels = _numbered([*LABELS, *(t.label for t in tags), *(s.label for s in spans)])
+        self.times = _numbered([*TIMES, "", *(tag.time for tag in tags)])
+        self.reasons = _numbered([span.reason for span in spans])
+
+    def index(self) -> dict[str, Any]:
+        factors = _numbered(list(FACTORS))
+        return {
+            "factors": [{"tag": tag, "name": n, "hue": hue} for tag, (n, hue) in FACTORS.items()],
+            "labels": [
+                {
+                    "factor": factors[label.tag],
+                    "name": _name(label),
+                    "values": [value for value in label[1:] if value] or [""],
+                    "isDefault": label.is_default,
+                }
+                for label in self.labels
+            ],
+            "times": list(self.times),
+            "reasons": list(self.reasons),
+            "models": sorted({version for _, version in self.results}),
+            "notices": self.cohort.notices,
+            "failures": [": ".join(failure) for failure in self.cohort.failures],
+            "notes": [self._entry(*result) for result in self.results],
+        }
+
+    def _entry(self, note: Note, version: str) -> dict[str, Any]:
+        gold = self.cohort.gold.get(note.id)
+        found, wanted = keys(note.tags), keys(gold.tags if gold else ())
+
+        def row(tag: Tag, verdict: int) -> tuple[int, int, float | None, int]:
+            confidence = _confidence(tag, bool(version and tag.evidence))
+            return self.labels[tag.label], self.times[tag.time], confidence, verdict
+
+        def verdict(tag: Tag) -> int:
+            if gold is None:
+                return UNSCORED
+            return AGREED if (tag.label, tag.time) in wanted else FALSE_POSITIVE
+
+        return {
+            "id": note.id,
+            "patient": note.patient_id,
+            "date": note.date.isoformat() if note.date else "",
+            "tags": [row(tag, verdict(tag)) for tag in note.tags]
+            + [row(Tag(*key), MISS) for key in sorted(wanted - found)],
+            "rejected": [
+                (self.labels[span.label], self.reasons[span.reason], round(span.confidence, 2))
+                for span in note.rejected
+            ],
+        }
+
+    def detail(self, note: Note, version: str) -> dict[str, Any]:
+        """The text comes ready cut, since the script counts characters differently."""
+        kinds = {"rejected": note.rejected, "found": note.evidence, "missed": self._missed(note)}
+        spans = [(kind, span) for kind, listed in kinds.items() for span in listed]
+        text = re.sub(r"\r(?!\n)", "\n", note.text)  # a browser breaks no line at a lone CR
+        return {
+            "pieces": list(pieces(text, [span for _, span in spans])),
+            "spans": [
+                {
+                    "kind": kind,
+                    "label": self.labels[span.label],
+                    "times": [self.times[time] for time in span.times if time in self.times],
+                    "confidence": _confidence(span, bool(version) and kind != "missed"),
+                    "value": span.value,
+                    "reason": span.reason,
+                }
+                for kind, span in spans
+            ],
+        }
+
+    def _missed(self, note: Note) -> list[Evidence]:
+        """Gold's evidence for the tags that the note lacks, where both have the same words."""
+        if (gold := self.cohort.gold.get(note.id)) is None:
+            return []
+        found = keys(note.tags)
+        spans = {s for tag in gold.tags if (tag.label, tag.time) not in found for s in tag.evidence}
+        return sorted(
+            span
+            for span in spans
+            if span.end <= len(note.text)
+            and gold.text[span.start : span.end].split() == note.text[span.start : span.end].split()
+        )
+
+
+def _order(note: Note) -> tuple[bool, int, str, bool, str, str]:
+    """By patient, 9 before 10, then by date, with undated notes last."""
+    patient = note.patient_id
+    return not patient, len(patient), patient, note.date is None, str(note.date), note.id

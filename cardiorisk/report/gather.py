@@ -1,0 +1,120 @@
+"""From the command's inputs to the cohort that the page shows."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from evaluation.documents import keys
+from noteio.columns import Columns
+from noteio.errors import InputError
+from noteio.results import RESULTS_FILE, read_results
+from noteio.sources import Failure, read_notes
+from noteio.types import Note
+
+MAX_NOTES = 25_000
+MAX_CHARACTERS = 100_000_000
+
+Result = tuple[Note, str]  # with the model's version, or none if the note came labelled
+
+
+@dataclass
+class Cohort:
+    results: list[Result] = field(default_factory=list)
+    gold: dict[str, Note] = field(default_factory=dict)  # by the id of the note that it judges
+    notices: list[str] = field(default_factory=list)  # what a reader of the counts must know
+    failures: list[Failure] = field(default_factory=list)
+
+    def notice(self, what: str, count: int) -> None:
+        if count:
+            self.notices.append(f"{what}: {count:,}.")
+
+
+def _read(inputs: Sequence[Path], columns: Columns) -> Iterator[Result | Failure]:
+    for path in inputs:
+        if path.is_dir() and any(path.glob("*.unfinished")):
+            raise InputError(f"{path}: holds an unfinished run; repeat its extract command first")
+        results = path if path.name == RESULTS_FILE else path / RESULTS_FILE
+        if results.is_file():
+            yield from read_results(results)
+        else:
+            yield from (
+                i if isinstance(i, Failure) else (i, "") for i in read_notes([path], columns)
+            )
+
+
+def _is_sampled(note: Note, share: float) -> bool:
+    patient = (note.patient_id or note.id).encode(errors="surrogatepass")
+    return int.from_bytes(hashlib.sha256(patient).digest()[:6]) < share * 2**48
+
+
+def read_cohort(inputs: Sequence[Path], columns: Columns, share: float = 1.0) -> Cohort:
+    """The notes of a `share` of the patients. Nothing is tagged yet, so refusal is quick."""
+    cohort, ids = Cohort(), set()
+    total = characters = 0
+    for item in _read(inputs, columns):
+        if isinstance(item, Failure):
+            cohort.failures.append(item)
+            continue
+        note, _ = item
+        total += 1
+        if note.id in ids:
+            cohort.failures.append(Failure(note.id, "repeats the id of an earlier note"))
+        elif _is_sampled(note, share):
+            ids.add(note.id)
+            cohort.results.append(item)
+            characters += len(note.text)
+        if len(ids) > MAX_NOTES or characters > MAX_CHARACTERS:
+            raise InputError(
+                f"a page holds at most {MAX_NOTES:,} notes and {MAX_CHARACTERS:,} characters; "
+                f"--sample {share / 10:g} takes a tenth as many patients"
+            )
+    if share < 1:
+        cohort.notices.append(
+            f"This is a sample of about {100 * share:g}% of the patients: "
+            f"{len(ids):,} of {total:,} notes."
+        )
+    return cohort
+
+
+def _labelled(path: Path, failures: list[Failure]) -> Iterator[Note]:
+    for item in _read([path], Columns()):
+        if isinstance(item, Failure):
+            failures.append(item)
+        elif item[0].tags:
+            yield item[0]
+        else:
+            failures.append(Failure(f"{path} (note {item[0].id})", "has no gold tags"))
+
+
+def _file_name(note: Note) -> str:
+    return note.id.rpartition("/")[2]
+
+
+def add_gold(cohort: Cohort, path: Path) -> None:
+    """Pair notes with gold by id, or else by file name, whatever folders either lies in."""
+    names = {_file_name(note) for note, _ in cohort.results}
+    by_name: dict[str, dict[str, Note]] = defaultdict(dict)
+    unpaired = set()
+    for gold in _labelled(path, cohort.failures):
+        if _file_name(gold) in names:
+            by_name[_file_name(gold)][gold.id] = gold
+        else:
+            unpaired.add(_file_name(gold))
+    differing = 0
+    for note, _ in cohort.results:
+        named = by_name[_file_name(note)]
+        # The release has each record twice, with and without evidence.
+        if twins := [named[note.id]] if note.id in named else list(named.values()):
+            gold = cohort.gold[note.id] = max(twins, key=lambda twin: len(twin.evidence))
+            if any(keys(twin.tags) != keys(gold.tags) for twin in twins):
+                raise InputError(f"{path}: holds two different notes named {_file_name(note)}")
+            differing += gold.text.split() != note.text.split()
+    if not cohort.gold:
+        raise InputError(f"{path}: holds no labelled note with the id of an input note")
+    cohort.notice(
+        "Notes with no gold, which are not scored", len(cohort.results) - len(cohort.gold)
+    )
+    cohort.notice("Gold notes with no prediction, which are not scored", len(unpaired))
+    cohort.notice("Notes whose text differs from their gold's", differing)

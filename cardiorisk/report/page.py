@@ -1,0 +1,69 @@
+"""The review page as one file. Notes are packed in blocks that the browser opens on demand."""
+
+import hashlib
+import json
+import os
+import zlib
+from base64 import b64encode
+from collections.abc import Iterator
+from pathlib import Path
+from string import Template
+from tempfile import TemporaryDirectory
+
+from cardiorisk.report.content import Content
+from cardiorisk.report.gather import Cohort
+
+FORMAT_VERSION = 1
+_BLOCK_NOTES = 25
+_ASSETS = Path(__file__).parent / "assets"
+_SCRIPTS = ("data", "parts", "note", "cohort", "browse", "lists", "main")
+
+
+def _asset(name: str) -> str:
+    return (_ASSETS / name).read_text(encoding="utf-8")
+
+
+def _digest(source: str) -> str:
+    return b64encode(hashlib.sha256(source.encode()).digest()).decode()
+
+
+def _packed(name: str, content: object) -> str:
+    """In base64, nothing that a note says can be taken for markup."""
+    data = b64encode(zlib.compress(json.dumps(content, separators=(",", ":")).encode(), 3))
+    return f'<script type="application/octet-stream" id="{name}">{data.decode()}</script>\n'
+
+
+def _parts(cohort: Cohort) -> Iterator[str]:
+    """The page's HTML, in pieces to be written one after another."""
+    style = _asset("page.css")
+    script = '"use strict";\n' + "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
+    head, tail = (
+        Template(_asset("page.html"))
+        .substitute(
+            format=FORMAT_VERSION,
+            style=style,
+            style_digest=_digest(style),
+            script=script,
+            script_digest=_digest(script),
+        )
+        .split("<!-- notes -->\n")
+    )
+    content = Content(cohort)
+    yield head
+    yield _packed("index", content.index() | {"blockNotes": _BLOCK_NOTES})
+    for number, start in enumerate(range(0, len(content.results), _BLOCK_NOTES)):
+        block = content.results[start : start + _BLOCK_NOTES]
+        yield _packed(f"block-{number}", [content.detail(*result) for result in block])
+    yield tail
+
+
+def write_page(cohort: Cohort, out: Path) -> None:
+    """`out` becomes the whole page, which only its owner can read, or stays as it was."""
+    with TemporaryDirectory(prefix=".cardiorisk-", dir=out.parent) as folder:
+        draft = Path(folder, out.name)
+        draft.touch(0o600)
+        with draft.open("wb") as file:
+            file.writelines(part.encode() for part in _parts(cohort))
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(out)
