@@ -1,0 +1,1 @@
+"""Running the pipeline over many notes: workers, output files and resuming."""

@@ -1,0 +1,124 @@
+"""One run of `cardiorisk extract`, from its inputs to files or to the terminal."""
+
+import hashlib
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+from cardiorisk.batch.formats import Output
+from cardiorisk.batch.inputs import can_reread, checked_fingerprint
+from cardiorisk.batch.ledger import Ledger, Progress, open_ledger
+from cardiorisk.batch.store import existing_files, open_store
+from cardiorisk.batch.terminal import Display, findings_table
+from cardiorisk.batch.workers import Render, Rendered, process
+from cardiorisk.pipeline import BUNDLED_MODEL, Settings
+from ner.engines import uses_gpu
+from ner.run import SETTINGS, Run
+from noteio.columns import Columns
+from noteio.errors import InputError
+from noteio.sources import Failure, read_notes
+from noteio.types import Note
+
+_CHECKPOINT_SECONDS = 1.0
+
+
+def _notes(count: int) -> str:
+    return f"{count:,} note" + "s" * (count != 1)
+
+
+@dataclass(frozen=True)
+class Extraction:
+    """Both ways to run it return the number of notes that failed."""
+
+    inputs: Sequence[Path]
+    columns: Columns
+    settings: Settings
+    workers: int | None = None
+
+    def _read(self) -> Iterator[Note | Failure]:
+        return read_notes(self.inputs, self.columns)
+
+    def _runs(self) -> list[Run]:
+        return [Run.load(folder) for folder in self.settings.models or (BUNDLED_MODEL,)]
+
+    def _job(self, output: Output) -> dict[str, str]:
+        models = b"".join(run.file(SETTINGS).read_bytes() for run in self._runs())
+        return {
+            "inputs": checked_fingerprint(self.inputs, output),
+            "model": hashlib.sha256(models).hexdigest(),  # a run's settings name its weights
+            "settings": repr((self.columns, replace(self.settings, models=()))),
+            "format": output.format,
+        }
+
+    def _chunks(
+        self, renders: Sequence[Render], ledger: Ledger, display: Display
+    ) -> Iterator[list[Rendered]]:
+        """The good notes that are still to do. The ledger has counted each chunk that is given."""
+        for failure in ledger.failures():
+            display.fail(failure)
+        if ledger.progress.is_complete:
+            return
+        remaining = islice(self._read(), ledger.progress.done, None)
+        on_gpu = uses_gpu(self._runs(), self.settings.device)
+        chunks = process(remaining, self.settings, renders, workers=self.workers, on_gpu=on_gpu)
+        with closing(chunks):
+            for chunk in chunks:
+                outcomes = [ledger.record(outcome) for outcome in chunk]
+                for outcome in outcomes:
+                    if isinstance(outcome, Failure):
+                        display.fail(outcome)
+                yield [outcome for outcome in outcomes if isinstance(outcome, Rendered)]
+                display.show(ledger.progress.done)
+        if not ledger.progress.done:
+            raise InputError(f"{', '.join(map(str, self.inputs))}: no notes were found")
+
+    def _display(self, *, has_bar: bool) -> Display:
+        recount = self._read if can_reread(self.inputs) else None
+        return Display(has_bar=has_bar and sys.stderr.isatty(), recount=recount)
+
+    def to_terminal(self) -> int:
+        display = self._display(has_bar=not sys.stdout.isatty())
+        encoding = sys.stdout.encoding or "utf-8"
+        with closing(display), open_ledger(None) as ledger:
+            for notes in self._chunks([findings_table], ledger, display):
+                text = b"".join(note.parts[0] for note in notes).decode()
+                print(text.encode(encoding, "replace").decode(encoding), end="", flush=True)
+        return ledger.progress.failed
+
+    def to_files(self, output: Output, *, overwrite: bool) -> int:
+        job, display = self._job(output), self._display(has_bar=True)
+        with closing(display), open_store(output, job, overwrite=overwrite) as store:
+            progress, due = store.ledger.progress, 0.0
+            if progress.done:
+                display.say(f"resuming after {_notes(progress.done)}")
+            try:
+                for notes in self._chunks([p.render for p in output.parts], store.ledger, display):
+                    for note in notes:
+                        store.add(note)
+                    if time.monotonic() >= due:
+                        store.checkpoint()
+                        due = time.monotonic() + _CHECKPOINT_SECONDS
+                if progress.written:
+                    store.finish()
+            except (OSError, KeyboardInterrupt):
+                if progress.written and can_reread(self.inputs):
+                    display.say("the run is unfinished; the same command resumes it")
+                raise
+            display.say(_summary(output, progress, overwrite))
+        return progress.failed
+
+
+def _summary(output: Output, progress: Progress, overwrite: bool) -> str:
+    is_one_file = len(output.parts) == 1 and not output.per_note
+    where = output.folder / output.parts[0].name if is_one_file else output.folder
+    summary = f"wrote {_notes(progress.written)} to {where}"
+    if progress.failed:
+        summary += f"; {_notes(progress.failed)} failed"
+    if output.per_note and overwrite:
+        others = sum(1 for _ in existing_files(output)) - progress.written * len(output.parts)
+        summary += f"; earlier files that were not replaced: {others:,}" if others > 0 else ""
+    return summary

@@ -1,0 +1,63 @@
+"""The files that a run reads: that the output spares them, and whether they have changed."""
+
+import hashlib
+import os
+import stat
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from cardiorisk.batch.formats import Output
+from noteio.errors import InputError
+from noteio.sources import STANDARD_INPUT
+
+
+def can_reread(inputs: Iterable[Path]) -> bool:
+    return all(path != STANDARD_INPUT and (path.is_file() or path.is_dir()) for path in inputs)
+
+
+def _is_same(first: str | Path, second: Path) -> bool:
+    return second.exists() and os.path.samefile(first, second)
+
+
+def _check_folder(folder: str, output: Output) -> None:
+    target = output.folder.resolve()
+    if any(_is_same(folder, path) for path in (target, *target.parents)):
+        raise InputError(f"{folder}: is an input, so --out cannot be in it")
+
+
+def _check_file(file: str, output: Output) -> None:
+    real = Path(os.path.realpath(file))
+    if real.exists() and output.claims(real.name) and _is_same(real.parent, output.folder):
+        raise InputError(f"{file}: is an input, and the output could replace it")
+
+
+def _files(path: str, output: Output, above: tuple[str, ...] = ()) -> Iterator[str]:
+    if not os.path.isdir(path):
+        _check_file("/dev/stdin" if path == "-" else path, output)
+        yield path
+    elif (real := os.path.realpath(path)) not in above:
+        _check_folder(path, output)
+        with suppress(PermissionError):  # the reader names it
+            for name in sorted(name for name in os.listdir(path) if not name.startswith(".")):
+                child = os.path.join(path, name)
+                is_plain = stat.S_ISREG(os.lstat(child).st_mode)  # so safe, as its folder is
+                yield from [child] if is_plain else _files(child, output, (*above, real))
+
+
+def checked_fingerprint(inputs: Sequence[Path], output: Output) -> str:
+    """Of each file's path, size and time. A pipe never has the same one twice."""
+    digest = hashlib.sha256()
+    for path in inputs:
+        is_stdin = path == STANDARD_INPUT
+        if not is_stdin and not path.exists():
+            raise InputError(f"{path}: no such file or folder")
+        digest.update(os.urandom(16) if is_stdin else os.fsencode(path.resolve()))
+        for file in _files(str(path), output):
+            try:
+                status = os.stat(file)
+            except OSError:  # the reader names it
+                continue
+            mark = file.removeprefix(str(path)), status.st_size, status.st_mtime_ns
+            digest.update(ascii(mark).encode() if stat.S_ISREG(status.st_mode) else os.urandom(16))
+    return digest.hexdigest()

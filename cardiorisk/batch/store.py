@@ -1,0 +1,136 @@
+"""Output files that are whole or absent, private to their owner, and safe to resume."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from cardiorisk.batch.formats import Output
+from cardiorisk.batch.ledger import Ledger, open_ledger
+from cardiorisk.batch.workers import Rendered
+from noteio.errors import InputError
+
+_LEDGER = "ledger-1.sqlite"  # the number is the format of the work folder
+
+
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+def _sync(file: BinaryIO) -> int:
+    file.flush()
+    os.fsync(file.fileno())
+    return file.tell()
+
+
+def existing_files(output: Output) -> Iterator[Path]:
+    with os.scandir(output.folder) as entries:
+        yield from (Path(entry) for entry in entries if output.claims(entry.name))
+
+
+class Store:
+    """A note's own files are moved into place one by one, and tables when the run is complete."""
+
+    def __init__(self, output: Output, ledger: Ledger, stack: ExitStack) -> None:
+        self.output, self.ledger = output, ledger
+        self._stack = stack
+        self._tables = () if output.per_note else output.parts
+        self._staged: list[BinaryIO] = []
+        progress = ledger.progress
+        for number, part in enumerate(() if progress.is_complete else self._tables):
+            file = self._open(number, "ab")
+            size = progress.sizes[number] if progress.sizes else 0
+            if file.tell() < size:
+                raise InputError(f"{output.work}: is damaged; delete it to start again")
+            file.truncate(size)  # what followed the last checkpoint is done again
+            file.seek(size)
+            file.write(b"" if size else part.header)
+            self._staged.append(file)
+
+    def _path(self, name: int | str) -> Path:
+        return self.output.work / f"{name}.part"
+
+    def _open(self, name: int | str, mode: str) -> BinaryIO:
+        return self._stack.enter_context(open(self._path(name), mode, opener=_private))  # type: ignore[return-value]
+
+    def _place(self, name: str, content: bytes) -> None:
+        with open(self._path("file"), "wb", opener=_private) as file:
+            file.write(content)
+        os.replace(file.name, os.path.join(self.output.folder, name))
+
+    def add(self, note: Rendered) -> None:
+        if self._tables:
+            for file, content in zip(self._staged, note.parts, strict=True):
+                file.write(content)
+            return
+        stem = self.ledger.file_stem(note.id)
+        for part, content in zip(self.output.parts, note.parts, strict=True):
+            self._place(stem + part.name, content)
+
+    def checkpoint(self) -> None:
+        self.ledger.progress.sizes = [_sync(file) for file in self._staged]
+        self.ledger.commit()
+
+    def finish(self) -> None:
+        """Can itself be cut short and called again."""
+        if not self.ledger.progress.is_complete:
+            self.checkpoint()
+            for number, part in enumerate(self._tables):
+                if part.convert:
+                    final = self._open(f"{number}-final", "wb")
+                    part.convert(self._open(number, "rb"), final)
+                    _sync(final)
+            self._stack.close()
+            self.ledger.progress.is_complete = True
+            self.ledger.commit()
+        for number, part in enumerate(self._tables):
+            if (ready := self._path(f"{number}-final" if part.convert else number)).exists():
+                ready.replace(self.output.folder / part.name)
+        for name, text in self.output.companions.items():
+            if not (self.output.folder / name).exists():  # a site may have added to it
+                self._place(name, text.encode())
+
+
+def _start(output: Output, ledger: Ledger, job: dict[str, str], overwrite: bool) -> None:
+    progress = ledger.progress
+    changed = [name for name in job if job[name] != progress.job.get(name)]
+    if changed and progress.written and not overwrite:
+        raise InputError(
+            f"{output.work}: holds an unfinished run that differs in {' and '.join(changed)}; "
+            "repeat its command to resume it, or pass --overwrite to start again"
+        )
+    has_own_files = not changed and (output.per_note or progress.is_complete)
+    for path in () if has_own_files else existing_files(output):
+        if path.is_dir():
+            raise InputError(f"{path}: is a folder, where a file is to be written")
+        if not overwrite:
+            raise InputError(f"{path}: exists; choose another --out, or pass --overwrite")
+    if changed:
+        ledger.restart(job)
+
+
+@contextmanager
+def open_store(output: Output, job: dict[str, str], *, overwrite: bool) -> Iterator[Store]:
+    """Resumes the same `job`. The work folder stays only if an error leaves something to resume."""
+    is_new = not output.folder.exists()
+    output.folder.mkdir(0o700, parents=True, exist_ok=True)
+    output.work.mkdir(0o700, exist_ok=True)
+    output.work.chmod(0o700)  # fails if it is another user's
+    is_spent = False
+    try:
+        with open_ledger(output.work / _LEDGER) as ledger, ExitStack() as stack:
+            try:
+                _start(output, ledger, job, overwrite)
+                yield Store(output, ledger, stack)
+                is_spent = True
+            finally:
+                is_spent |= not ledger.progress.written
+    finally:
+        if is_spent:
+            for path in [*output.work.glob("*.part"), *sorted(output.work.glob(f"{_LEDGER}*"))]:
+                path.unlink()
+            with suppress(OSError):  # not empty
+                output.work.rmdir()
+                if is_new:
+                    output.folder.rmdir()

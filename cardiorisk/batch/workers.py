@@ -1,0 +1,150 @@
+"""Tagging and serialising notes in worker processes, in the order of the input."""
+
+import os
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cardiorisk.pipeline import Pipeline, Settings
+from noteio.errors import InputError
+from noteio.sources import Failure
+from noteio.types import Note
+
+Render = Callable[[Note, str], bytes]  # given a tagged note and the model's version
+Chunk = list[Note | Failure]
+
+_CPU_CHUNK, _GPU_CHUNK = 32_000, 2_000_000  # characters
+_NOTE_OVERHEAD = 500  # in characters, so that a chunk of short notes is bounded too
+_LEAST_CHUNKS, _CHUNKS_IN_FLIGHT = 2, 4  # for each worker
+
+
+class Rendered(NamedTuple):
+    id: str
+    parts: list[bytes]  # one for each of the job's `renders`
+
+
+Outcome = Rendered | Failure
+
+
+@dataclass
+class Job:
+    settings: Settings
+    renders: Sequence[Render]
+    threads: int = 1
+
+    @cached_property
+    def pipeline(self) -> Pipeline:
+        return Pipeline(self.settings, threads=self.threads)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A forked worker inherits the loaded model. A spawned one loads its own.
+        return Job, (self.settings, self.renders, self.threads)
+
+    def _outcomes(self, notes: list[Note]) -> list[Outcome]:
+        pipeline = self.pipeline
+        try:
+            return [
+                Rendered(note.id, [render(note, pipeline.version) for render in self.renders])
+                for note in pipeline(notes)
+            ]
+        except InputError as error:
+            cause = str(error)
+        except Exception as error:  # its message may quote the note
+            cause = f"unexpected {type(error).__name__}"
+        if len(notes) == 1:
+            return [Failure(notes[0].id, cause.removeprefix(f"{notes[0].id}: "))]
+        return [outcome for note in notes for outcome in self._outcomes([note])]
+
+    def __call__(self, chunk: Chunk) -> list[Outcome]:
+        outcomes = iter(self._outcomes([item for item in chunk if isinstance(item, Note)]))
+        return [next(outcomes) if isinstance(item, Note) else item for item in chunk]
+
+
+def usable_cores() -> int:
+    """The cores that this process may run on, within a container's quota."""
+    if sys.platform != "linux":
+        return os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0))
+    try:
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+    except (OSError, ValueError):  # no control group, or a quota of "max"
+        return cores
+    return min(cores, -(-quota // period))
+
+
+def _chunks(items: Iterable[Note | Failure], characters: int) -> Iterator[Chunk]:
+    chunk: Chunk = []
+    size = 0
+    for item in items:
+        chunk.append(item)
+        size += _NOTE_OVERHEAD + (len(item.text) if isinstance(item, Note) else 0)
+        if size >= characters:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
+
+
+_job: Job  # of this worker process
+
+
+def _start_worker(job: Job) -> None:
+    from multiprocessing import parent_process
+
+    def leave_with_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    global _job
+    _job = job
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    threading.Thread(target=leave_with_parent, daemon=True).start()
+
+
+def _work(chunk: Chunk) -> list[Outcome]:
+    return _job(chunk)
+
+
+def _pooled(job: Job, chunks: Iterator[Chunk], workers: int) -> Iterator[list[Outcome]]:
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    context = get_context("fork" if sys.platform == "linux" else "spawn")
+    pool = ProcessPoolExecutor(workers, context, _start_worker, (job,))
+    try:
+        submitted = (pool.submit(_work, chunk) for chunk in chunks)
+        in_flight = deque(islice(submitted, workers * _CHUNKS_IN_FLIGHT))
+        while in_flight:
+            yield in_flight.popleft().result()
+            in_flight.extend(islice(submitted, 1))
+    except BrokenProcessPool:
+        raise OSError("a worker was killed; if memory ran out, use fewer --workers") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def process(
+    items: Iterable[Note | Failure],
+    settings: Settings,
+    renders: Sequence[Render],
+    *,
+    workers: int | None,
+    on_gpu: bool,
+) -> Generator[list[Outcome], None, None]:
+    """An outcome for each item, a chunk at a time. Workers start only if they have enough to do."""
+    chunks = _chunks(items, _GPU_CHUNK if on_gpu else _CPU_CHUNK)
+    cores = 1 if on_gpu else workers or usable_cores()
+    head = list(islice(chunks, cores * _LEAST_CHUNKS))
+    processes = len(head) // _LEAST_CHUNKS
+    job = Job(settings, renders, threads=1 if processes > 1 else cores)
+    _ = job.pipeline  # a bad model is reported once, and forked workers share a good one
+    chunks = chain(head, chunks)
+    yield from _pooled(job, chunks, processes) if processes > 1 else map(job, chunks)

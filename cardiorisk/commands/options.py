@@ -1,0 +1,78 @@
+"""Options for reading and tagging notes, shared by the commands."""
+
+import argparse
+import math
+from dataclasses import fields
+from pathlib import Path
+
+from cardiorisk.pipeline import Settings
+from ner.engines import DEVICES
+from noteio.columns import Columns
+from noteio.errors import InputError
+from postprocess.values import Limits
+
+_LIMIT_NAMES = [field.name for field in fields(Limits)]
+
+
+def add_input_arguments(parser: argparse.ArgumentParser) -> None:
+    """`inputs`, and the flags that `columns_from` reads."""
+    parser.add_argument(
+        "inputs", nargs="+", type=Path, metavar="INPUT",
+        help="text or i2b2 XML files, folders, .tar.gz archives, tables (CSV, TSV, Excel, "
+        "JSON Lines, Parquet), or - for standard input",
+    )  # fmt: skip
+    add = parser.add_argument_group("columns of a table (usual names need no flag)").add_argument
+    add("--text-column", metavar="NAME", help="the note's text")
+    add("--id-column", metavar="NAME", help="the note's id")
+    add("--patient-column", metavar="NAME", help="the patient's id")
+    add("--date-column", metavar="NAME", help="the note's date")
+    add("--date-order", choices=("mdy", "dmy"), help="how to read a date such as 03/04/2021")
+
+
+def add_model_arguments(parser: argparse.ArgumentParser) -> None:
+    """The flags that `settings_from` reads."""
+    add = parser.add_argument_group("model").add_argument
+    add(
+        "--model", nargs="+", action="extend", default=[], type=Path, metavar="RUN_DIR",
+        help="a trained run; several make an ensemble (default: the bundled model)",
+    )  # fmt: skip
+    add("--no-gate", action="store_true", help="read every token, not just likely sentences")
+    add("--no-rules", action="store_true", help="give the tagger's spans as they are")
+    add("--device", choices=DEVICES, default="auto", help="fp32 is the CPU without quantisation")
+    add(
+        "--limit", action="append", default=[], metavar="NAME=VALUE",
+        help=f"change the value above which a result counts: {', '.join(_LIMIT_NAMES)}",
+    )  # fmt: skip
+
+
+def columns_from(arguments: argparse.Namespace) -> Columns:
+    return Columns(
+        text=arguments.text_column,
+        id=arguments.id_column,
+        patient=arguments.patient_column,
+        date=arguments.date_column,
+        date_order=arguments.date_order,
+    )
+
+
+def _limit(assignment: str) -> tuple[str, float]:
+    name, _, written = assignment.lower().partition("=")
+    if name not in _LIMIT_NAMES:
+        raise InputError(f"--limit {assignment}: the name must be one of {', '.join(_LIMIT_NAMES)}")
+    try:
+        value = float(written)
+    except ValueError:
+        value = math.nan
+    if not 0 < value < math.inf:
+        raise InputError(f"--limit {assignment}: the value must be a number above 0")
+    return name, value
+
+
+def settings_from(arguments: argparse.Namespace) -> Settings:
+    return Settings(
+        models=tuple(arguments.model),
+        limits=Limits(**dict(map(_limit, arguments.limit))),
+        gate=not arguments.no_gate,
+        rules=not arguments.no_rules,
+        device=arguments.device,
+    )
