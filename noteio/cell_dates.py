@@ -15,7 +15,7 @@ _MONTH_NUMBERS = {
     for length in (3, 4, len(name))
 }
 _NOT_THE_DAY = re.compile(
-    r"[t\s:_]\d\d?(?::\d\d(?::\d\d)?|\.\d\d\.\d\d(?=\.\d|\s[ap]m))(?:[.,]\d+)?"  # the time
+    r"(?:^|[t\s:_])\d\d?(?::\d\d(?::\d\d)?|\.\d\d\.\d\d(?=\.\d|\s[ap]m))(?:[.,]\d+)?"  # the time
     r"(?:\s?[ap]\.?m\.?)?(?:\s?(?:z|utc|gmt|[a-z]{1,3}t)\b)?(?:\s?[+-]\d\d(?::?\d\d)?)?"
     r"|\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th)\b|\bof\b|\bat\b"
 )

@@ -7,16 +7,19 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from noteio.columns import Columns
+from noteio.columns import Columns, candidates, resolve_columns
 from noteio.errors import InputError
 from noteio.files import MAX_FILE_BYTES, Failure, File
 from noteio.plain import read_lines
-from noteio.tables import HEADER_SEARCH_ROWS, Row, find_header, header_fit
+from noteio.tables import HEADER_SEARCH_ROWS, Row, find_header
 
 _DELIMITERS = ",\t;|"
+_NO_DELIMITER = "\x1f"  # for a table of one column
+_TELLING_NAME = re.compile(r"text|id\b", re.IGNORECASE)
 _LONGEST_HEADER = 20_000
 _MOST_REREADS = 50  # of each line, on average
 _UNBALANCED = "has an unbalanced quote"
+_UNQUOTED_BREAK = "has a line break in a cell that is not quoted"
 _FOOTER = re.compile(r"\(\d+ rows?( affected)?\)\s*|[-=+\s,;|\x1a]*")  # or a rule, or nothing
 
 
@@ -29,7 +32,7 @@ class _Record(NamedTuple):
 
 class _Shape(NamedTuple):
     delimiter: str
-    spaced: bool  # a space follows each delimiter
+    spaced: bool = False  # a space follows each delimiter
     width: int = 0
 
     def parse(self, lines: Iterable[str], *, strict: bool = False) -> list[str]:
@@ -44,38 +47,46 @@ class _Shape(NamedTuple):
         after = "" if self.spaced else "(?! )"
         return bool(re.match(rf'(?:"[^"]*"|[^\s"{mark}]*|\d[-\d/:. TAPM]*){mark}{after}', line))
 
+    def first_cell(self, line: str) -> str:
+        """Its form, with each number as 0."""
+        return re.sub(r"\d+", "0", line.partition(self.delimiter)[0])
+
     def hides_rows(self, lines: list[str]) -> bool:
-        """Whether two stray quotes have made one cell of several rows."""
-
-        def first_cell(line: str) -> str:
-            return re.sub(r"\d+", "0", line.partition(self.delimiter)[0])
-
-        return len(lines) > 1 and all(
+        """Whether two stray quotes have made one cell of several numbered rows."""
+        form = self.first_cell(lines[0]) if len(lines) > 1 else ""
+        return "0" in form and all(
             self.starts_row(line)
             and line.count(self.delimiter) >= self.width - 1
-            and first_cell(line) == first_cell(lines[0])
+            and self.first_cell(line) == form
             for line in lines[1:]
         )
 
 
-def _header_rows(head: list[str], columns: Columns) -> tuple[_Shape, list[list[str]]]:
-    """The first lines, cut at the delimiter that gives the best header."""
+def _find_shape(head: list[str], columns: Columns) -> tuple[_Shape, int, list[str]]:
+    """The delimiter that gives the best header, that header's place in `head`, and its names."""
     options = []
-    for shape in (_Shape(mark, spaced) for mark in _DELIMITERS for spaced in (False, True)):
-        rows = [shape.parse([line[:_LONGEST_HEADER]]) for line in head] or [[]]
-        fits = [header_fit(row, columns) for row in rows]
-        spaces = any(cell[:1] == " " for cell in rows[fits.index(max(fits))][1:])
-        options.append(((max(fits), not spaces), shape, rows))
-    return max(options, key=lambda option: option[0])[1:]
+    for mark in _DELIMITERS:
+        rows = [_Shape(mark).parse([line[:_LONGEST_HEADER]]) for line in head]
+        options.append((*find_header(rows, columns), mark, rows))
+    _, index, mark, rows = max(options, key=lambda option: option[0])
+    if len(rows[index]) < 2:
+        return _Shape(_NO_DELIMITER, width=1), index, rows[index]
+    shape = _Shape(mark, spaced=all(cell[:1] == " " for cell in rows[index][1:]))
+    header = shape.parse([head[index][:_LONGEST_HEADER]])
+    widest = max(map(len, rows[index + 1 :]), default=0)
+    while len(header) > max(widest, 1) and not header[-1].strip():
+        header.pop()  # a delimiter ends the header but not the rows
+    return shape._replace(width=len(header)), index, header
 
 
-def has_header(line: str, columns: Columns) -> bool:
-    """Whether the first line of a file of no stated type is a table's header."""
-    if not any(mark in line for mark in _DELIMITERS):
-        return line.strip() == columns.text
-    (cells,) = _header_rows([line], columns)[1]
-    has_text, found, _ = header_fit(cells, columns)
-    return has_text and (found > 1 or not any(" " in cell for cell in cells) and ", " not in line)
+def is_header(line: str, columns: Columns) -> bool:
+    """Whether a line, in a file of no stated type, is beyond doubt a header and not in a note."""
+    if len(line) > _LONGEST_HEADER or not (columns.text or _TELLING_NAME.search(line)):
+        return False
+    header = _find_shape([line], columns)[2]
+    found = candidates(header, columns)
+    is_list = len(header) > 1 and " " not in line
+    return "text" in found and (len(found) > 1 or is_list or header == [columns.text])
 
 
 def _records(lines: Iterator[str], shape: _Shape, number: int) -> Iterator[tuple[_Record, str]]:
@@ -102,11 +113,9 @@ def _records(lines: Iterator[str], shape: _Shape, number: int) -> Iterator[tuple
             problem = _UNBALANCED if shape.hides_rows(taken) else ""
         except csv.Error:
             cells, problem = [], _UNBALANCED
-            if shape.delimiter == "\t" and not re.search(r'(^|\t)"[^"]*$', taken[0]):
+            if shape.delimiter == "\t" and len(taken) == 1 and taken[0].count('"') % 2 == 0:
                 # TSV is often written with no quoting, so a cell may start with a quotation.
                 cells, problem = taken[0].rstrip("\r\n").split("\t"), ""
-                again.extendleft(reversed(taken[1:]))
-                del taken[1:]
         if not taken:
             return
         while len(cells) > shape.width and not cells[-1].strip():
@@ -124,18 +133,28 @@ def _records(lines: Iterator[str], shape: _Shape, number: int) -> Iterator[tuple
         number += len(taken)
 
 
-def _mended(records: Iterator[tuple[_Record, str]], shape: _Shape) -> Iterator[_Record]:
-    """Records with the loose lines of a broken note joined to it, so that none passes for a note."""
-    held, is_open = None, False
+def _mended(
+    records: Iterator[tuple[_Record, str]], shape: _Shape, *, text_is_last: bool
+) -> Iterator[_Record]:
+    """Records, with a broken note's loose lines joined to it so that none passes for a note."""
+    held, opening = None, ""
+
+    def continues(held: _Record, record: _Record, line: str) -> bool:
+        if shape.width == 1 or shape.starts_row(line):
+            return False
+        if held.problem:
+            return bool(record.problem) or shape.starts_row(opening)
+        is_open = text_is_last and held.first == held.last and not opening.rstrip().endswith('"')
+        lacks_number = "0" in shape.first_cell(opening) and "0" not in shape.first_cell(line)
+        return is_open and bool(record.problem or lacks_number and record.cells[1][:1] == " ")
+
     for record, line in records:
-        is_loose = shape.width > 1 and not shape.starts_row(line)
-        if held and is_loose and (held.problem or record.problem and is_open):
-            problem = held.problem or "has a line break in a cell that is not quoted"
-            held = held._replace(last=record.last, problem=problem)
+        if held and continues(held, record, line):
+            held = held._replace(last=record.last, problem=held.problem or _UNQUOTED_BREAK)
             continue
         if held:
             yield held
-        held, is_open = record, record.first == record.last and not line.rstrip().endswith('"')
+        held, opening = record, line
     if held:
         yield held
 
@@ -143,14 +162,15 @@ def _mended(records: Iterator[tuple[_Record, str]], shape: _Shape) -> Iterator[_
 def read_rows(file: File, columns: Columns, last_pass: bool) -> Iterator[Row | Failure]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
     lines = read_lines(file, last_pass=last_pass)
-    head = list(islice(lines, HEADER_SEARCH_ROWS))
-    shape, rows = _header_rows(head, columns)
-    index, columns = find_header(rows, columns, str(file.path))
-    header = rows[index]
-    while not header[-1].strip() and not any(len(row) >= len(header) for row in rows[index + 1 :]):
-        header.pop()  # a delimiter ends the header but not the rows
-    shape = shape._replace(width=len(header))
-    for record in _mended(_records(chain(head[index + 1 :], lines), shape, index + 2), shape):
+    head = []
+    for line in islice(lines, HEADER_SEARCH_ROWS):
+        head.append(line)
+        if len(line) > _LONGEST_HEADER:
+            break
+    shape, index, header = _find_shape(head, columns)
+    columns = resolve_columns(header, columns, str(file.path))
+    records = _records(chain(head[index + 1 :], lines), shape, index + 2)
+    for record in _mended(records, shape, text_is_last=header[-1] == columns.text):
         first, last = record.first, record.last
         place = f"line {first}" if first == last else f"lines {first} to {last}"
         if record.problem:

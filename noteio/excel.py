@@ -10,10 +10,10 @@ from typing import Any
 import openpyxl
 from openpyxl.utils.escape import unescape
 
-from noteio.columns import Columns
+from noteio.columns import Columns, candidates, resolve_columns
 from noteio.errors import InputError
 from noteio.files import Failure, File
-from noteio.tables import HEADER_SEARCH_ROWS, Row, find_header, header_fit
+from noteio.tables import HEADER_SEARCH_ROWS, Row, find_header
 
 MAX_WORKBOOK_BYTES = 2 * 2**30
 _FULL_CELL = 32_767
@@ -43,20 +43,19 @@ def _sheet_rows(sheets: list[Any], columns: Columns, source: str) -> Iterator[Ro
     for sheet in sheets:
         rows = _filled_rows(sheet)
         head = list(islice(rows, HEADER_SEARCH_ROWS))
-        names = [list(map(str, values)) for _, values in head]
-        has_text, found, _ = max(header_fit(cells, columns) for cells in names or [[]])
-        tables.append(
-            ((has_text, min(found, 2), bool(head)), sheet.title, names, chain(head, rows))
-        )
-    # A cover sheet may have a cell that says `Notes`, but no id or date column beside it.
-    best = max(table[0] for table in tables)
-    for fit, title, names, body in tables:
-        if fit != best:
+        names = [list(map(str, values)) for _, values in head] or [[]]
+        (sure, likely), index = find_header(names, columns)
+        fit = "text" in candidates(names[index], columns) and 1 + bool(sure), likely, bool(head)
+        tables.append((fit, sheet.title, names[index], chain(head[index + 1 :], rows)))
+    # A cover sheet may have a cell that says `Notes`, so the sheets with a better header win.
+    best = max(fit for fit, *_ in tables)
+    for fit, title, header, body in tables:
+        if fit[0] < best[0] or not fit[0] and fit != best:
             continue
-        index, resolved = find_header(names, columns, source)
-        for number, values in islice(body, index + 1, None):
+        resolved = resolve_columns(header, columns, source)
+        for number, values in body:
             place = f"sheet {title}, row {number}" if len(sheets) > 1 else f"row {number}"
-            cells = dict(zip(names[index], values, strict=False))
+            cells = dict(zip(header, values, strict=False))
             if len(str(cells.get(resolved.text or ""))) == _FULL_CELL:
                 yield Failure(place, f"was cut at Excel's limit of {_FULL_CELL:,} characters")
             else:

@@ -3,7 +3,7 @@
 import html
 import re
 from collections import Counter, defaultdict
-from typing import cast
+from typing import Any, cast
 
 from lxml import etree
 
@@ -31,7 +31,8 @@ def _parse(data: bytes, source: str) -> etree._Element:
     except etree.XMLSyntaxError as error:
         # lxml's own message can quote the note.
         raise InputError(f"{source}: not well-formed XML at line {error.lineno}") from None
-    if root.getroottree().docinfo.doctype and b"<!ENTITY" in etree.tostring(root.getroottree()):
+    tree = root.getroottree()
+    if cast(Any, tree.docinfo).doctype and b"<!ENTITY" in etree.tostring(tree):
         raise InputError(f"{source}: declares XML entities, which are never expanded")
     return root
 
@@ -56,14 +57,18 @@ def read_document_tags(data: bytes, source: str) -> set[Tag]:
     return {Tag(*_label_and_time(element)) for element in document_level or elements}
 
 
+def _unescaped(text: str) -> str:
+    return re.sub(r"&#?\w{1,8};", lambda entity: html.unescape(entity[0]), text)
+
+
 def _place(element: etree._Element, text: str) -> tuple[int, int] | None:
     """Where evidence stands: at its offsets if its text agrees, else where its text is found."""
     try:
         start, end = int(element.get("start", "")), int(element.get("end", ""))
     except ValueError:
         start = end = -1
-    words = html.unescape(element.get("text", "")).split()
-    agrees = not words or "".join(words) == "".join(html.unescape(text[start:end]).split())
+    words = _unescaped(element.get("text", "")).split()
+    agrees = not words or "".join(words) == "".join(_unescaped(text[start:end]).split())
     if not (0 <= start < end <= len(text) and agrees):
         if not words:
             return None

@@ -21,10 +21,6 @@ def _parsed(text: str) -> object:
         return None
 
 
-def is_record(line: str) -> bool:
-    return line.lstrip().startswith("{") and isinstance(_parsed(line), dict)
-
-
 def _values(file: File, last_pass: bool) -> Iterator[tuple[str, object]]:
     lines = ((n, line) for n, line in enumerate(read_lines(file, last_pass=last_pass), 1))
     filled = ((n, line) for n, line in lines if line.strip())

@@ -10,7 +10,7 @@ from noteio.schema import TIMES, Label
 from noteio.types import Evidence, Note, group_into_tags
 
 SUFFIX = ".marked"
-_SEPARATOR = re.compile(r"^=====[ \t]*\r?$\n?", re.MULTILINE)
+_SEPARATOR = re.compile(r"(?<![^\r\n])=====[ \t]*(?:[\r\n]|\Z)")
 _SPAN = re.compile(r"\[\[([^\[\]]+?)\|([^|\[\]]+?)(?:\|(b?d?a?))?\]\]")
 
 
@@ -23,8 +23,10 @@ def read_note(marked: str, name: str = "note") -> Note:
         except ValueError:
             raise InputError(f"{name}: unknown label at character {match.start(2)}") from None
         times = tuple(time for time in TIMES if time[0] in (match[3] or ""))
-        if label.has_time != bool(times):
-            raise InputError(f"{name}: wrong times for the label at character {match.start(2)}")
+        if not label.is_known or label.has_time != bool(times):
+            raise InputError(
+                f"{name}: wrong value or times for the label at character {match.start(2)}"
+            )
         start = match.start() - removed
         evidence.append(Evidence(start, start + len(match[1]), label, times))
         removed += len(match[0]) - len(match[1])

@@ -5,9 +5,10 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib import import_module
+from itertools import islice
 from pathlib import Path, PurePath
 
-from noteio import brat, delimited, i2b2, jsonl, markup
+from noteio import brat, delimited, i2b2, markup
 from noteio.cell_dates import DateOrderError
 from noteio.columns import ColumnError, Columns
 from noteio.errors import InputError
@@ -19,6 +20,8 @@ from noteio.types import Note
 __all__ = ["STANDARD_INPUT", "Failure", "read_notes"]
 
 STANDARD_INPUT = Path("-")
+_PIPE = Path("stdin")
+_BYTES_SNIFFED, _LINES_SNIFFED = 2**16, 5
 _USUAL_COLUMNS = Columns()
 _TABLES = {  # each a module of noteio, imported when it is needed
     **dict.fromkeys((".csv", ".tsv", ".tab", ".psv"), "delimited"),
@@ -60,14 +63,17 @@ def _name(path: PurePath, root: PurePath) -> str:
 def _suffix_by_content(file: File, columns: Columns) -> str:
     """Pipes have no suffix, and spreadsheets save tables as `.txt`."""
     with file.open() as stream:
-        if suffix := _MAGIC.get(stream.read(4)):
-            return suffix
-    line = next(filter(str.strip, read_lines(file, last_pass=False)), "")
+        start = File(PurePath(), stream.read(_BYTES_SNIFFED))
+    if suffix := _MAGIC.get(start.read()[:4]):
+        return suffix
+    head = list(islice(filter(str.strip, read_lines(start, last_pass=False)), _LINES_SNIFFED))
+    line = "".join(head[:1])
     if re.match(r"\s*<(?:\?xml|root>|CardiacRiskTask>)", line):
         return ".xml"
-    if jsonl.is_record(line) or re.match(r'\s*\[\s*(?:\{\s*"|$)', line):
+    if re.match(r'\s*\[?\s*\{\s*"[^"]*"\s*:', "".join(head)):
         return ".jsonl"
-    return ".csv" if delimited.has_header(line, columns) else ".txt"
+    is_table = file.path == _PIPE and columns.names
+    return ".csv" if is_table or any(delimited.is_header(row, columns) for row in head) else ".txt"
 
 
 def _single_note(file: File, suffix: str, name: str) -> Note:
@@ -106,7 +112,7 @@ def _read_file(file: File, name: str, columns: Columns) -> Iterator[Note | Failu
 
 def _read_input(path: Path, columns: Columns) -> Iterator[Note | Failure]:
     if path == STANDARD_INPUT:
-        path = Path("stdin")
+        path = _PIPE
         files: Iterator[File | Failure] = iter([File.of_stream(path, sys.stdin.buffer)])
     else:
         files = walk(path, lambda name: not _NEVER_NOTES.fullmatch(name))

@@ -1,6 +1,7 @@
 """What the table formats share: finding the header, and turning rows into notes."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, Protocol
 
@@ -9,7 +10,6 @@ from noteio.columns import (
     Columns,
     candidates,
     note_from_row,
-    resolve_columns,
     row_id,
     settle_date_order,
 )
@@ -31,22 +31,21 @@ class RowReader(Protocol):
         """Each row once, in order. A Failure's id is only its place in the file."""
 
 
-def header_fit(cells: Sequence[str], columns: Columns) -> tuple[bool, int, int]:
-    """Greater for the likelier header: a title above it may be `Notes` too."""
+def _fit(cells: Sequence[str], columns: Columns) -> tuple[int, int]:
     found = candidates(cells, columns)
-    return "text" in found, len(found), sum(bool(cell.strip()) for cell in cells)
+    # `Notes` alone may be a title, and `Report` a value.
+    is_sure = len(found) > 1 or any(
+        columns.text or "text" in n.lower() for n in found.get("text", ())
+    )
+    filled = [cell for cell in cells if cell.strip()]
+    could_be = all(re.fullmatch(r"[^\d\s].{0,60}", cell) for cell in filled)
+    return is_sure * len(found), could_be * (2 if len(filled) > 1 else "text" in found)
 
 
-def find_header(
-    rows: Iterable[Sequence[str]], columns: Columns, source: str
-) -> tuple[int, Columns]:
-    """Which of a table's first rows is its header, and the columns that it names."""
-    numbered = list(enumerate(rows)) or [(0, [])]
-    fits = [header_fit(cells, columns) for _, cells in numbered]
-    if not any(found for _, found, _ in fits):  # for the message: the first row that is no title
-        fits = [(False, 0, min(filled, 2)) for _, _, filled in fits]
-    index, header = numbered[fits.index(max(fits))]
-    return index, resolve_columns(header, columns, source)
+def find_header(rows: Sequence[Sequence[str]], columns: Columns) -> tuple[tuple[int, int], int]:
+    """How like a header the likeliest of a table's first rows is, and which row that is."""
+    fits = [_fit(cells, columns) for cells in rows]
+    return max(fits), fits.index(max(fits))
 
 
 def read_table(
