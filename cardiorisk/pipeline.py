@@ -48,7 +48,10 @@ class Pipeline:
                 raise InputError(f"{note.id}: over the limit of {MAX_NOTE_CHARACTERS:,} characters")
         limits = self.settings.limits
         plains = [PlainText(note.text) for note in notes]
-        outlined = [(plain.text, outline(plain.text, limits)) for plain in plains]
+        outlined = [
+            (plain.text, outline(plain.text, limits, note.date))
+            for plain, note in zip(plains, notes, strict=True)
+        ]
         results = []
         for note, plain, (text, seen), spans in zip(
             notes, plains, outlined, self.tagger.tag(outlined), strict=True

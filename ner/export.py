@@ -17,6 +17,7 @@ from torch import Tensor, nn
 from ner.encoders import build_untrained
 from ner.network import Network, probabilities
 from ner.run import ENCODER_CONFIG, FAST_MODEL, WEIGHTS, Run
+from ner.words import COLUMNS
 
 _TRANSPOSED = "transposed."
 
@@ -48,7 +49,11 @@ def _name_weights(model: onnx.ModelProto, network: Network) -> None:
 
 
 def export(network: Network, path: Path) -> None:
-    example = (torch.arange(10, 30), torch.zeros(20, 5, dtype=torch.long), torch.arange(1, 8))
+    example = (
+        torch.arange(10, 30),
+        torch.zeros(20, len(COLUMNS), dtype=torch.long),
+        torch.arange(1, 8),
+    )
     axes = {"ids": "tokens", "hints": "tokens", "positions": "words", "scores": "words"}
     traced = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):

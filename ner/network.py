@@ -48,15 +48,21 @@ def probabilities(logits: Tensor) -> Tensor:
     return torch.cat([logits[..., :-FLAGS].softmax(-1), logits[..., -FLAGS:].sigmoid()], dim=-1)
 
 
+def _word_weights(tags: Tensor) -> Tensor:
+    """Words of long spans weigh less, or their uncertain edges would drown the one-word spans."""
+    in_order = tags.T.flatten()
+    spans = torch.where(in_order > 0, (in_order % 2).cumsum(0), 0)
+    lengths = torch.where(spans > 0, torch.bincount(spans)[spans], 1)
+    return lengths.float().rsqrt().view(tags.T.shape).T
+
+
 def tagging_loss(logits: Tensor, tags: Tensor, times: Tensor) -> Tensor:
-    """Summed over words: cross entropy of the class and, inside a span, of each flag."""
-    classes = torch.where(tags == IGNORED, IGNORED, (tags + 1) // 2)
-    class_loss = functional.cross_entropy(
-        logits[..., :-FLAGS].flatten(0, -2), classes.flatten(), reduction="sum"
-    )
+    """Summed over [word, layer]: cross entropy of the class and, inside a span, of each flag."""
+    classes = logits[..., :-FLAGS].transpose(1, 2)
+    loss = functional.cross_entropy(classes, (tags + 1) // 2, reduction="none")
     flags = torch.cat([(tags % 2).unsqueeze(-1), times], dim=-1).float()
     flag_loss = functional.binary_cross_entropy_with_logits(
         logits[..., -FLAGS:], flags, reduction="none"
     )
-    has_time = times.any(dim=-1)
-    return class_loss + flag_loss[..., 0][tags > 0].sum() + flag_loss[..., 1:][has_time].sum()
+    loss = loss + flag_loss[..., 0] * (tags > 0) + flag_loss[..., 1:].sum(-1) * times.any(dim=-1)
+    return (loss * _word_weights(tags)).sum()

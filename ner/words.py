@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from noteio.schema import VALUES
 from noteio.types import Outline
 
 # Letters (split where two words ran together, as in "dialysisHypertension"), a number, or a sign.
@@ -27,10 +28,18 @@ HINTS = (
     "in family", "in social", "in allergies", "in old drugs", "in discharge drugs", "in drugs",
     "in plan", "in assessment", "in past", "in story", "in systems", "in exam", "in results",
     "in procedure",
+    *VALUES["MEDICATION"],
+    "negated", "doubted", "somebody else's", "allergy", "not of the heart", "no heart in the note",
+    "confirmed", "near negation", "near doubt", "near a relative",
+    "stopped", "stopped earlier", "started", "given", "begun here", "continued", "discharged on",
+    "dated earlier", "dated today", "earlier", "today", "planned", "new", "resolved",
+    "quit lately", "quit long ago",
+    "drug stopped", "drug stopped earlier", "drug listed", "drug listed and prescribed",
+    "drug given", "drug given and prescribed", "drug prescribed",
 )  # fmt: skip
-HINT_SLOTS = 64
+HINT_SLOTS = 128
 _ID = {hint: number for number, hint in enumerate(HINTS)}
-SPACING, CASE, CUE, FAMILY, SECTION = range(5)
+COLUMNS = SPACING, CASE, CUE, DETAIL, SECTION, ASSERTION, MOMENT, COURSE = range(8)
 GLUED, SKIPPED = _ID["glued"], _ID["after skipped text"]
 
 
@@ -38,7 +47,7 @@ class Words(NamedTuple):
     texts: list[str]
     starts: list[int]
     ends: list[int]
-    hints: NDArray[np.int64]  # a row a word; the columns are SPACING, CASE, CUE, FAMILY, SECTION
+    hints: NDArray[np.int64]  # a row a word, with one hint for each of COLUMNS
 
     def overlapping(self, start: int, end: int) -> slice:
         return slice(bisect_right(self.ends, start), bisect_left(self.starts, end))
@@ -65,7 +74,7 @@ def split_words(text: str, ranges: Iterable[tuple[int, int]], outline: Outline) 
         [match[0] for match in matches],
         [match.start() for match in matches],
         [match.end() for match in matches],
-        np.zeros((len(matches), 5), dtype=np.int64),
+        np.zeros((len(matches), len(COLUMNS)), dtype=np.int64),
     )
     if not matches:
         return words
@@ -75,8 +84,13 @@ def split_words(text: str, ranges: Iterable[tuple[int, int]], outline: Outline) 
     if words.starts[0] == 0:
         words.hints[0, SPACING] = _ID["new line"]
     for cue in outline.cues:
-        column = FAMILY if cue.label and cue.label.tag == "FAMILY_HIST" else CUE
-        words.hints[words.overlapping(cue.start, cue.end), column] = _ID[cue.kind]
+        hints = words.hints[words.overlapping(cue.start, cue.end)]
+        hints[:, DETAIL if cue.kind in ("premature", "relative") else CUE] = _ID[cue.kind]
+        if cue.assertion or cue.moment or cue.course:
+            found = cue.assertion, cue.moment, cue.course and f"drug {cue.course}"
+            hints[:, ASSERTION:] = [_ID[hint or "none"] for hint in found]
+        if cue.label and cue.kind == "drug":
+            hints[:, DETAIL] = _ID[cue.label.value]
     kinds = np.array([_ID.get(f"in {section.kind}", 0) for section in outline.sections])
     starts = [section.start for section in outline.sections]
     words.hints[:, SECTION] = kinds[np.searchsorted(starts, words.starts, side="right") - 1]

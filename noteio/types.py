@@ -69,6 +69,9 @@ class Cue(NamedTuple):
     label: Label | None = None  # set if the cue is itself a candidate for this label
     value: str = ""
     reason: str = ""  # why it cannot count, if that is plain without the encoder
+    assertion: str = ""  # "negated", "somebody else's", ...
+    moment: str = ""  # "stopped", "dated earlier", "quit lately", ...
+    course: str = ""  # what the whole note does with a drug
 
 
 class Section(NamedTuple):

@@ -8,11 +8,11 @@ from functools import cached_property
 
 from noteio.text import sentence_around
 from noteio.types import Cue, Evidence, Outline
-from postprocess.sections import section_at
 from postprocess.values import Limits
 
 DEFAULT_THRESHOLD = 0.5
 _LONGEST_CUE = 260
+_CUE_KINDS = {"MEDICATION": "drug", "SMOKER": "smoking"}
 
 
 @dataclass(frozen=True)
@@ -33,16 +33,13 @@ class Case:
         last = bisect_left(self._cue_starts, span.end)
         return (cue for cue in self.outline.cues[first:last] if cue.end > span.start)
 
-    def section(self, span: Evidence) -> str:
-        return section_at(self.outline.sections, span.start).kind
+    def own_cues(self, span: Evidence) -> list[Cue]:
+        """The overlapping cues that speak of the same thing as the span."""
+        kind = _CUE_KINDS.get(span.label.tag, span.label.value)
+        return [cue for cue in self.cues(span) if cue.kind == kind and not cue.reason]
 
-    def sentence(self, span: Evidence) -> tuple[int, int]:
-        return sentence_around(self.text, span.start, span.end)
-
-    def sides(self, span: Evidence) -> tuple[str, str]:
-        """The span's sentence before it and after it, in lower case."""
-        start, end = self.sentence(span)
-        return self.text[start : span.start].lower(), self.text[span.end : end].lower()
+    def sentence(self, span: Evidence) -> str:
+        return self.text[slice(*sentence_around(self.text, span.start, span.end))]
 
     def counts(self, span: Evidence) -> bool:
         least = self.thresholds.get(span.label.family, DEFAULT_THRESHOLD)

@@ -2,14 +2,18 @@
 
 import re
 
-from noteio.schema import DURING, Label
+from noteio.schema import Label
 from noteio.types import Cue, Evidence
 from postprocess.case import Case, vouched
 from postprocess.family import NO_AGE, PRESENT
-from postprocess.values import BELOW_LIMIT, MEASURED, TASK_LIMITS, ValueReader
+from postprocess.values import MEASURED, ValueReader
 from postprocess.vocabulary import LOOKALIKE
 
 _SURE = 0.95  # what the tagger needs when the vocabulary or a parser has nothing to say
+_PLAUSIBLE = 0.15  # and what it needs when a parser has found the value too
+_SEVERAL_VALUES = re.compile(
+    r"\d'?s\b|\d ?(?:-|to|and) ?\d|\b(?:rang|run|ran\b|averag|over|above|all\b)", re.IGNORECASE
+)
 _GLUCOSE = Label.parse("glucose")
 
 
@@ -50,12 +54,28 @@ def lookalikes(case: Case, spans: list[Evidence]) -> list[Evidence]:
 def _checked_value(case: Case, reader: ValueReader, span: Evidence) -> Evidence:
     results = [cue for cue in case.cues(span) if cue.label == span.label]
     results = results or list(reader.numbers(span.label, span.start, span.end))
-    if not results:
-        return span._replace(reason="" if span.confidence >= _SURE else "no value could be read")
     high = [cue for cue in results if not cue.reason]
+    if not results:
+        has_number = re.search(r"\d\d|ty\b|hundred", case.text[span.start : span.end])
+        is_credible = has_number and span.confidence >= _SURE and not reader.has_moved(span.label)
+        return span if is_credible else span._replace(reason="no value could be read")
     if not high:
         return span._replace(value=results[0].value, reason=results[0].reason)
-    return span._replace(value=", ".join(cue.value for cue in high))
+    span = span._replace(value=", ".join(cue.value for cue in high))
+    # The tagger learnt the task's limits, so its doubts say nothing about other ones.
+    is_plain = any(not cue.assertion for cue in high) and span.label != _GLUCOSE
+    is_moved = reader.has_moved(span.label) and not any(cue.assertion for cue in high)
+    return vouched(span) if is_moved or (is_plain and span.confidence >= _PLAUSIBLE) else span
+
+
+def _unmatched(case: Case, spans: list[Evidence], kinds: tuple[str, ...]) -> list[Evidence]:
+    """Candidates that a parser turned down before the tagger saw them, kept for the reviewer."""
+    seen = {cue for span in spans for cue in case.cues(span) if cue.label == span.label}
+    return [
+        Evidence(cue.start, cue.end, cue.label, (), 0.0, cue.value, cue.reason)
+        for cue in case.outline.cues
+        if cue.kind in kinds and cue.label and cue not in seen
+    ]
 
 
 def values(case: Case, spans: list[Evidence]) -> list[Evidence]:
@@ -63,33 +83,22 @@ def values(case: Case, spans: list[Evidence]) -> list[Evidence]:
     reader = ValueReader(case.text, case.limits)
     spans = [_checked_value(case, reader, s) if s.label.value in MEASURED else s for s in spans]
     glucose = [span for span in spans if span.label == _GLUCOSE and case.counts(span)]
-    if len(glucose) == 1 and "," not in glucose[0].value:
-        if not re.search(
-            r"\d'?s\b|\b(?:rang|run|ran\b|averag|over|above|all\b)",
-            "".join(case.sides(glucose[0])) + case.text[glucose[0].start : glucose[0].end],
-        ):
-            spans[spans.index(glucose[0])] = glucose[0]._replace(reason="only one high value")
-    covered = {cue for span in spans for cue in case.cues(span) if cue.label == span.label}
-    return spans + [
-        Evidence(cue.start, cue.end, cue.label, (), 0.0, cue.value, cue.reason)
-        for cue in case.outline.cues
-        if cue.kind in ("normal", "target") and cue.label and cue not in covered
-    ]
+    is_single = len(glucose) == 1 and "," not in glucose[0].value
+    if is_single and not _SEVERAL_VALUES.search(case.sentence(glucose[0])):
+        spans[spans.index(glucose[0])] = glucose[0]._replace(reason="only one high value")
+    return spans + _unmatched(case, spans, ("normal", "target"))
 
 
 def family_history(case: Case, spans: list[Evidence]) -> list[Evidence]:
     """The relative, their sex and their age decide, where the parser could read them."""
-    checked, seen = [], set()
-    for span in spans:
-        verdicts = [cue for cue in case.cues(span) if cue.label == PRESENT == span.label]
-        seen.update(verdicts)
+
+    def checked(span: Evidence) -> Evidence:
+        verdicts = [cue for cue in case.cues(span) if cue.label == PRESENT]
         if early := [cue for cue in verdicts if not cue.reason]:
-            span = vouched(span)._replace(value=early[0].value)
-        elif verdicts and not (span.confidence >= _SURE and verdicts[0].reason == NO_AGE):
-            span = span._replace(value=verdicts[0].value, reason=verdicts[0].reason)
-        checked.append(span)
-    return checked + [
-        Evidence(cue.start, cue.end, PRESENT, (), 0.0, cue.value, cue.reason)
-        for cue in case.outline.cues
-        if cue.kind == "relative" and cue not in seen
-    ]
+            return vouched(span)._replace(value=early[0].value)
+        if verdicts and verdicts[0].reason != NO_AGE:
+            return span._replace(value=verdicts[0].value, reason=verdicts[0].reason)
+        return span if span.confidence >= _SURE else span._replace(reason=NO_AGE)
+
+    spans = [checked(span) if span.label == PRESENT else span for span in spans]
+    return spans + _unmatched(case, spans, ("relative",))

@@ -18,7 +18,7 @@ _RULES: dict[str, Rule] = {
     "lookalikes": checks.lookalikes,
     "values": checks.values,
     "family_history": checks.family_history,
-    "context": context.reject_out_of_context,
+    "context": context.apply,
     "dates": timing.dates,
     "drug_time": timing.drug_time,
     "disease_time": timing.disease_time,

@@ -1,34 +1,48 @@
-"""Negation, doubt, allergies and other people's diseases."""
-
-import re
+"""Negation, doubt, allergies and other people: where the wording is plain, it overrules the tagger."""
 
 from noteio.types import Evidence
-from postprocess.case import Case
-from postprocess.family import RELATIVE
+from postprocess import assertion
+from postprocess.case import Case, vouched
 
-_NEGATED = re.compile(r"\b(?:no|not|non|denie[sd]|negative|without|nil|none|never|neg)\b")
-_UNCERTAIN = re.compile(
-    r"\b(?:if|consider\w*|possibl\w+|probabl\w+|may|might|would|could|rule[ds]? out|r/o|risks?|suspect\w*|screen\w*)\b|\?"
-)
-_ALLERGY = re.compile(r"allerg|intoleran|\bavoid")
+_REASONS = {
+    assertion.NEGATED: "negated",
+    assertion.DOUBTED: "only suspected, conditional or declined",
+    assertion.OTHERS: "about somebody else",
+    assertion.ALLERGY: "an allergy or intolerance",
+    assertion.ELSEWHERE: "about another organ",
+}
+_LIKELY_REASONS = {
+    assertion.NEAR_NEGATION: "probably negated",
+    assertion.NEAR_DOUBT: "probably suspected or conditional",
+    assertion.NEAR_RELATIVE: "probably about somebody else",
+    assertion.NO_HEART: "probably about another organ",
+}
 
 
-def reject_out_of_context(case: Case, spans: list[Evidence]) -> list[Evidence]:
-    return spans
+def _verdicts(case: Case, span: Evidence) -> list[str]:
+    return [cue.assertion for cue in case.own_cues(span)]
+
+
+def _in_context(case: Case, span: Evidence) -> Evidence:
+    verdicts = _verdicts(case, span)
+    if span.reason or not verdicts:
+        return span
+    if span.label.tag == "SMOKER":  # a denial of smoking is itself evidence
+        return (
+            span._replace(reason=_REASONS[assertion.OTHERS])
+            if set(verdicts) == {assertion.OTHERS}
+            else span
+        )
+    if all(verdict in _REASONS for verdict in verdicts):
+        return span._replace(reason=_REASONS[verdicts[0]])
+    return vouched(span) if assertion.CONFIRMED in verdicts else span
+
+
+def apply(case: Case, spans: list[Evidence]) -> list[Evidence]:
+    return [_in_context(case, span) for span in spans]
 
 
 def why_doubted(case: Case, span: Evidence) -> str:
-    """The likely cause of the tagger's low confidence. It explains and decides nothing."""
-    before, after = case.sides(span)
-    section = case.section(span)
-    if span.label.tag == "MEDICATION" and (
-        section == "allergies" or _ALLERGY.search(before + after)
-    ):
-        return "an allergy, or to be avoided"
-    if span.label.has_time and (section == "family" or RELATIVE.search(before)):
-        return "about somebody else"
-    if _NEGATED.search(before + after[:12]):
-        return "negated"
-    if _UNCERTAIN.search(before):
-        return "suspected or conditional"
-    return "low confidence"
+    """The likely cause of the tagger's low confidence. It explains, and decides nothing."""
+    reasons = _REASONS | _LIKELY_REASONS
+    return next((reasons[v] for v in _verdicts(case, span) if v in reasons), "low confidence")

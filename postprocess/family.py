@@ -6,24 +6,11 @@ from collections.abc import Iterator
 from noteio.schema import Label
 from noteio.text import sentence_around
 from noteio.types import Cue, Section
+from postprocess.relatives import RELATIVE
 from postprocess.sections import section_at
 
 PRESENT = Label("FAMILY_HIST", "present")
 NO_AGE = "no age given"
-_MEN = r"father|dad|fa|brothers?|bro|sons?|male relative"
-_WOMEN = r"mother|mom|mum|sisters?|sis|daughters?|female relative"
-_DISTANT = (
-    r"(?:grand|step|half|god)[- ]?(?:father|mother|parent|pa|ma|dad|son|daughter|brother|sister)s?"
-    r"|(?:father|mother|brother|sister|son|daughter)[- ]in[- ]law|[mp]g[fm]|uncles?|aunts?|cousins?"
-    r"|nephew|niece|husband|wife|spouse|partner|friend|neighbou?r|co-?worker"
-    rf"|(?:father|mother|dad|mom|mum|wife|husband)'s (?:{_MEN}|{_WOMEN})"
-)
-RELATIVE = re.compile(
-    rf"\b(?:(?P<distant>{_DISTANT})|(?P<man>{_MEN})|(?P<woman>{_WOMEN})"
-    r"|(?P<either>parents?|siblings?|twin|child|first[- ]degree relatives?))\b"
-    r"|(?-i:\b(?P<initial>[FMB])(?=[:-]| (?:-|d\.|died|had|MI|CABG|CAD|IHD|w/)))",
-    re.IGNORECASE,
-)
 _CORONARY = re.compile(
     r"myocardial inf|infarct|[an]?mis?$|n?stemi|heart (?:attack|disease)|cabg|cags|bypass|angioplasty|ptca|pci"
     r"|stent|coronary|cad|ascad|ashd|[23]vd|ihd|chd|ischa?emic heart|\w+.vessel|angina|acs|ascvd",

@@ -1,16 +1,84 @@
 """Time, settled for the whole note."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import fmean
+
+from noteio.schema import AFTER, BEFORE, DURING, TIMES, Label
 from noteio.types import Evidence
+from postprocess import moments
 from postprocess.case import Case
+from postprocess.values import MEASURED
+
+_BY_DATE = {moments.DATED_EARLIER: (BEFORE,), moments.DATED_TODAY: (DURING,)}
+
+
+def _scores(span: Evidence) -> Sequence[float]:
+    return span.time_scores or [float(time in span.times) for time in TIMES]
+
+
+def _likely(scores: Sequence[float]) -> tuple[str, ...]:
+    cut = min(0.5, max(scores))
+    return tuple(time for time, score in zip(TIMES, scores, strict=True) if score >= cut)
 
 
 def dates(case: Case, spans: list[Evidence]) -> list[Evidence]:
-    return spans
+    """A result, test or event has one time, and a written date beside it decides which."""
+
+    def settled(span: Evidence) -> Evidence:
+        if span.label.value not in (*MEASURED, "event", "test") or not span.times:
+            return span
+        by_date = {_BY_DATE.get(cue.moment) for cue in case.own_cues(span)}
+        if len(by_date) == 1 and (times := by_date.pop()):
+            return span._replace(times=times)
+        scores = _scores(span)
+        return span._replace(times=(TIMES[scores.index(max(scores))],))
+
+    return list(map(settled, spans))
+
+
+def _drug_times(case: Case, mentions: list[Evidence]) -> tuple[str, ...]:
+    before, during, after = map(list, zip(*map(_scores, mentions), strict=True))
+    stops = [
+        _scores(span)[TIMES.index(AFTER)]
+        for span in mentions
+        if any(c.moment in (moments.STOPPED, moments.STOPPED_EARLIER) for c in case.own_cues(span))
+    ]
+    return _likely([fmean(before), fmean(during), fmean(stops or after)])
 
 
 def drug_time(case: Case, spans: list[Evidence]) -> list[Evidence]:
-    return spans
+    """A drug has the same times wherever it is named, and the place that stops it governs."""
+    by_drug: dict[tuple[Label, str], list[Evidence]] = defaultdict(list)
+    for span in spans:
+        if span.label.tag == "MEDICATION" and case.counts(span):
+            by_drug[span.label, span.value].append(span)
+    # A class name, as in "stop the statin", means the one drug of that class.
+    for label in [label for label, name in by_drug if not name]:
+        named = [key for key in by_drug if key[0] == label and key[1]]
+        if len(named) == 1:
+            by_drug[named[0]] += by_drug.pop((label, ""))
+    times = {}
+    for mentions in by_drug.values():
+        times.update(dict.fromkeys(mentions, _drug_times(case, mentions)))
+    return [span._replace(times=times.get(span, span.times)) for span in spans]
 
 
 def disease_time(case: Case, spans: list[Evidence]) -> list[Evidence]:
-    return spans
+    """A disease holds throughout, unless the note makes it new or resolved."""
+    by_disease: dict[Label, list[Evidence]] = defaultdict(list)
+    for span in spans:
+        if span.label.value == "mention" and case.counts(span):
+            by_disease[span.label].append(span)
+    times = {}
+    for label, mentions in by_disease.items():
+        telling = [span for span in mentions if any(cue.moment for cue in case.own_cues(span))]
+        columns = zip(*map(_scores, telling or mentions), strict=True)
+        before, during, after = map(fmean, columns)
+        choices = {
+            TIMES: before * fmean([during, after]),
+            (DURING, AFTER): 1 - before,
+            (BEFORE,): 1 - fmean([during, after]),
+        }
+        times[label] = max(choices, key=choices.__getitem__)
+    return [span._replace(times=times.get(span.label, span.times)) for span in spans]

@@ -11,7 +11,16 @@ from noteio.text import sentence_around
 from noteio.types import Cue
 
 HIGH_BP = Label.parse("high bp")
-MEASURED = ("A1C", "glucose", "high chol.", "high LDL", "BMI", "waist circum.", "high bp")
+_LIMIT_NAMES = {
+    "A1C": ("a1c",),
+    "glucose": ("glucose",),
+    "high chol.": ("cholesterol",),
+    "high LDL": ("ldl",),
+    "BMI": ("bmi",),
+    "waist circum.": ("waist_men", "waist_women"),
+    "high bp": ("systolic", "diastolic"),
+}
+MEASURED = tuple(_LIMIT_NAMES)
 BELOW_LIMIT = "not above the limit"
 
 
@@ -106,18 +115,16 @@ class ValueReader:
         is_woman = len(_WOMAN.findall(self.text)) > len(_MAN.findall(self.text))
         return self.limits.waist_women if is_woman else self.limits.waist_men
 
+    def has_moved(self, label: Label) -> bool:
+        """Whether the user has changed a limit of this test."""
+        names = _LIMIT_NAMES[label.value]
+        return any(getattr(self.limits, name) != getattr(TASK_LIMITS, name) for name in names)
+
     def _is_high(self, label: Label, value: float, name: str) -> bool:
-        limits = self.limits
         if label.value == "waist circum.":
             return round(value, 1) >= self._waist_limit
-        return value > {
-            "A1C": limits.a1c,
-            "glucose": limits.glucose,
-            "high chol.": limits.cholesterol,
-            "high LDL": limits.ldl,
-            "BMI": limits.bmi,
-            "high bp": limits.diastolic if name.startswith("d") else limits.systolic,
-        }[label.value]  # fmt: skip
+        is_diastolic = label == HIGH_BP and name.startswith("d")
+        return bool(value > getattr(self.limits, _LIMIT_NAMES[label.value][is_diastolic]))
 
     def _cue(self, match: re.Match[str], label: Label, value: str, is_high: bool) -> Cue:
         if _TARGET.search(self.text, max(0, match.start() - 32), match.start()):

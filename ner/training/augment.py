@@ -13,7 +13,8 @@ from ner.training.data import Example
 from noteio.schema import Label
 from noteio.text import sentence_around
 from noteio.types import Cue, Evidence, Note, group_into_tags
-from postprocess.family import PRESENT, RELATIVE
+from postprocess.family import PRESENT
+from postprocess.relatives import RELATIVE
 from postprocess.values import MEASURED
 from postprocess.vocabulary import Term, terms
 

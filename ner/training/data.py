@@ -31,7 +31,7 @@ class Example(NamedTuple):
         """The note as the tagger sees it: in normalised text, its evidence moved along."""
         plain = PlainText(note.text)
         note = replace(note.with_offsets(plain.from_original), text=plain.text)
-        return cls(note, outline(note.text))
+        return cls(note, outline(note.text, date=note.date))
 
     def all_words(self) -> Words:
         return split_words(self.note.text, [(0, len(self.note.text))], self.outline)
@@ -41,7 +41,7 @@ def _features(scheme: Scheme) -> Features:
     numbers = List(Value("int32"))
     return Features(
         ids=numbers,
-        hints=numbers,  # five a token
+        hints=numbers,  # one a token and column
         positions=numbers,  # the token that stands for each word
         tags=List(ClassLabel(names=scheme.tag_names)),  # one a word and layer
         times=numbers,  # three flags a word and layer

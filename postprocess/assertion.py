@@ -1,0 +1,133 @@
+"""Whether a sentence states a thing of the patient, or denies it, doubts it or means another."""
+
+import re
+
+from postprocess.relatives import RELATIVE
+from postprocess.values import MEASURED
+
+NEGATED, DOUBTED, OTHERS, ALLERGY = "negated", "doubted", "somebody else's", "allergy"
+ELSEWHERE, NO_HEART = "not of the heart", "no heart in the note"
+CONFIRMED = "confirmed"
+# Weaker signs, for the encoder to weigh.
+NEAR_NEGATION, NEAR_DOUBT, NEAR_RELATIVE = "near negation", "near doubt", "near a relative"
+
+_FILLER = (
+    r"(?:(?:a|an|the|any|of|for|to|be|been|have|has|had|known|prior|previous|past|personal|medical|"
+    r"current(?:ly)?|history|hx|h/o|pmhx?|evidence|signs?|symptoms|diagnos\w+|dx|with|significant|"
+    r"obstructive|occlusive|acute|recent|underlying|new|early|overt|type|[12i]+|clinical|or|"
+    r"electrocardiographic|angiographic|told|that|s?he|on|taking|take|takes|taken|use|using|need)\W{1,3})*"
+)
+_DENIAL = r"(?:no|not|nil|never|den(?:y|ies|ied)|without|w/o|negative for|neg for|free of|\w+n't)"
+_DENIED = re.compile(rf"\b{_DENIAL}[ -]{_FILLER}$|(?:\[ ?\]|[☐°]) ?$|\bruled out for {_FILLER}$")
+_DENIED_LIST = re.compile(
+    r"\b(?:no (?:\w+ ){0,2}(?:history|hx|h/o)|no known|den(?:y|ies|ied)|negative for)\b"
+    r"(?!.*\b(?:that|on|the|his|her|significant|active)\b|.{12,}\b(?:h/o|hx|history)\b)[\w ,/'-]*$"
+)
+_DENIED_NEARBY = re.compile(rf"\b{_DENIAL}\b")
+_ANSWER = r"\??[\s.]{0,24}[:=-]?\s{0,12}"
+_SIGN = re.compile(r"\(([-+])\)")
+_END = r"(?= ?(?:$|[,.;/|\n\t]| ))(?! [a-z])"
+_ANSWERED_NO = re.compile(
+    rf"{_ANSWER}(?:no|(?<=[:=?-] )n|neg|negative|none|denie[sd]|absent){_END}"
+    r"| (?:(?:was|is|has been|were) )?(?:ruled out|excluded)"
+)
+_ANSWERED_YES = re.compile(rf"{_ANSWER}(?:yes\b|y{_END})")
+_TICKED = re.compile(
+    r"(?:\[[x✓]\]|[☑☒]) ?$|\b(?:other than|except(?: for)?|apart from|besides|not only) (?:\w+ )?$"
+)
+_SCOPE_END = re.compile(
+    r"[;:]|\b(?:but|however|although|though|except|other than|apart from|besides|aside from|since|"
+    r"despite|because|due to|secondary to|positive for|admits|endorses|reports|continues?|takes|"
+    r"(?:s?he|patient|pt|and) (?:has|is|was|does|had))\b"
+)
+_DOUBT = (
+    r"(?:rule[ -]?out|look for|r/o|exclude|possibl[ey]|poss|suspect(?:ed)?|suspicio\w+|question(?:able)?|query|"
+    r"risks? (?:of|for)|concerns? for|screen\w* for|(?:evaluat\w+|assess|check|test\w*|work ?up) for|"
+    r"consider(?:ing)?|(?:may|might) (?:need|require|add|start|benefit from)|"
+    r"declin(?:es|ed)|refus(?:es|ed)|prevent|avoid|ddx(?: includes)?)"
+)
+_DOUBTED = re.compile(
+    rf"\b{_DOUBT}:? (?:(?:adding|starting|developing|low.dose|initiating) )?{_FILLER}$|(?<!\w)\? ?$"
+)
+_DOUBTED_NEARBY = re.compile(
+    rf"\b(?:{_DOUBT}|if|unless|whether|would|could|may|might|once|differential|risks?|discuss\w*|"
+    r"versus|vs|should|probabl\w+|option\w*)\b"
+)
+_CONDITION_AFTER = re.compile(r"\b(?:if|unless|unlikely|considered|screening|risk|not indicated)\b")
+_PATIENT = re.compile(r"\b(?:patient|pt|himself|herself|personal|own|pmhx?|(?<!who )s?he|I)\b")
+_COMPANION = re.compile(r"\b(?:per|with|w/|by|to|from|like|unlike|as) (?:his |her |the )?$")
+_OTHER_PEOPLE = re.compile(r"\b(?:family (?:history|hx|h/o)|fm?hx?|relatives?)\b")
+_IN_RELATIVE = re.compile(
+    r" (?:runs )?in (?:his |her |the |both |a )?(?:family|father|mother|parents|brother|sister)"
+)
+_ALLERGIC = re.compile(
+    r"\b(?:allerg\w+|intoleran\w+|adrs?)\b(?: to| of|:| -)? ?(?:[\w-]+(?:, | and | or ))*$"
+)
+_ALLERGY_AFTER = re.compile(r"[ -](?:allerg|intoleran)")
+_EYE = re.compile(r"\b(?:eye|ophth\w*|drops|ou)\b")
+_OTHER_ORGAN = re.compile(
+    r"\b(?:ureter\w*|urethra\w*|renal(?! (?:fail|insuff|dis))|biliary|bile|ercp|pancrea\w*|o?esophag\w*|"
+    r"gastric|bowel|mesenteric|carotid|iliac|fem\w*(?<!female)|poplit\w*|sfa|leg|limb|fistula|subclavian|"
+    r"cereb\w*|brain|lacunar|mca|splenic|spinal|tracheal?|bronch\w*|respiratory|"
+    r"aortic|mitral|valve|double.j|roux)\W{1,3}(?:\w+\W{1,3})?$"
+)
+
+
+def _last(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
+    return ([None, *pattern.finditer(text)])[-1]
+
+
+def _sign(before: str, after: str) -> str:
+    """The `(+)` or `(-)` of a term. Signs lead their terms if one opens the list."""
+    leading = re.search(r"(?:^|:)\s*\([-+]\)", before)
+    sign = _last(_SIGN, before[-24:]) if leading else _SIGN.match(after.lstrip())
+    return sign[1] if sign else ""
+
+
+def _whose(before: str, after: str) -> str:
+    if _IN_RELATIVE.match(after):
+        return OTHERS
+    people = [m for m in (_last(RELATIVE, before), _last(_OTHER_PEOPLE, before)) if m]
+    if not people:
+        return ""
+    person = max(people, key=re.Match.start)
+    rest = before[person.end() :]
+    is_subject = not _COMPANION.search(before, 0, person.start()) and not _PATIENT.search(rest)
+    has_it = re.match(
+        r"(?:'s)?(?: who| also)? (?:has|had|with|w/|is|died|takes|of|smokes|smoked|$)", rest
+    )
+    return OTHERS if is_subject and has_it and not re.search(r"[;,]", rest) else NEAR_RELATIVE
+
+
+def assertion(before: str, after: str, *, kind: str, section: str) -> str:
+    """The verdict on a term of one kind, from its sentence's two sides in lower case."""
+    if kind == "drug":
+        is_listed = section == "allergies" or _ALLERGIC.search(before)
+        if is_listed or _ALLERGY_AFTER.match(after):
+            return ALLERGY
+        if _EYE.search(after[:24]):
+            return NEAR_DOUBT
+    if kind in ("event", "test") and _OTHER_ORGAN.search(before[-40:]):
+        return ELSEWHERE
+    whose = _whose(before, after)
+    in_family = section == "family" and kind not in MEASURED and not _PATIENT.search(before)
+    if whose == OTHERS or in_family:
+        return OTHERS
+    sign = _sign(before, after)
+    if sign == "+" or _ANSWERED_YES.match(after) or _TICKED.search(before):
+        return CONFIRMED
+    if (
+        sign == "-"
+        or _DENIED.search(before[-80:])
+        or (kind != "drug" and _ANSWERED_NO.match(after))
+    ):
+        return NEGATED
+    if _DOUBTED.search(before[-80:]):
+        return DOUBTED
+    scope_end = _last(_SCOPE_END, before)
+    clause = before[scope_end.end() :] if scope_end else before
+    if _DENIED_LIST.search(clause) and kind != "drug":
+        return NEGATED
+    if _DOUBTED_NEARBY.search(clause) or _CONDITION_AFTER.search(after.partition(";")[0][:50]):
+        return NEAR_DOUBT
+    return whose or (NEAR_NEGATION if _DENIED_NEARBY.search(clause) else "")

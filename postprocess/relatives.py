@@ -1,0 +1,18 @@
+"""People other than the patient. The groups of a match say how they are related."""
+
+import re
+
+_MEN = r"father|dad|fa|brothers?|bro|sons?|male relative"
+_WOMEN = r"mother|mom|mum|sisters?|sis|daughters?|female relative"
+_DISTANT = (
+    r"(?:grand|step|half|god)[- ]?(?:father|mother|parent|pa|ma|dad|son|daughter|brother|sister)s?"
+    r"|(?:father|mother|brother|sister|son|daughter)[- ]in[- ]law|[mp]g[fm]|uncles?|aunts?|cousins?"
+    r"|(?:adoptive|foster) \w+|roommate|donor|nephew|niece|husband|wife|spouse|partner|friend|neighbou?r|co-?worker"
+    rf"|(?:father|mother|dad|mom|mum|wife|husband)'s (?:{_MEN}|{_WOMEN})"
+)
+RELATIVE = re.compile(
+    rf"\b(?:(?P<distant>{_DISTANT})|(?P<man>{_MEN})|(?P<woman>{_WOMEN})"
+    r"|(?P<either>parents?|siblings?|twin|child|first[- ]degree relatives?))\b"
+    r"|(?-i:\b(?P<initial>[FMB])(?=[:-]| (?:-|d\.|died|had|MI|CABG|CAD|IHD|w/)))",
+    re.IGNORECASE,
+)
