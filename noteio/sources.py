@@ -63,10 +63,11 @@ def _name(path: PurePath, root: PurePath) -> str:
 def _suffix_by_content(file: File, columns: Columns) -> str:
     """Pipes have no suffix, and spreadsheets save tables as `.txt`."""
     with file.open() as stream:
-        start = File(PurePath(), stream.read(_BYTES_SNIFFED))
-    if suffix := _MAGIC.get(start.read()[:4]):
+        start = stream.read(_BYTES_SNIFFED)
+    if suffix := _MAGIC.get(start[:4]):
         return suffix
-    head = list(islice(filter(str.strip, read_lines(start, last_pass=False)), _LINES_SNIFFED))
+    lines = read_lines(File(PurePath(), start), last_pass=False)
+    head = list(islice(filter(str.strip, lines), _LINES_SNIFFED))
     line = "".join(head[:1])
     if re.match(r"\s*<(?:\?xml|root>|CardiacRiskTask>)", line):
         return ".xml"
