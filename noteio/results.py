@@ -15,10 +15,6 @@ RESULTS_FILE = "results.jsonl"
 FORMAT_VERSION = 1
 
 
-def _span_record(span: Evidence) -> dict[str, Any]:
-    return span._asdict() | {"label": span.label._asdict()}
-
-
 def to_line(note: Note, model_version: str) -> str:
     """One line of ASCII JSON, without its line end. A tag lists its spans by number."""
     numbers = {span: number for number, span in enumerate(note.evidence)}
@@ -30,26 +26,24 @@ def to_line(note: Note, model_version: str) -> str:
         "note_date": note.date and note.date.isoformat(),
         "text": note.text,
         "tags": [
-            tag._asdict()
-            | {"label": tag.label._asdict(), "evidence": [numbers[span] for span in tag.evidence]}
+            tag._asdict() | {"evidence": [numbers[span] for span in tag.evidence]}
             for tag in note.tags
         ],
-        "evidence": [_span_record(span) for span in numbers],
-        "rejected": [_span_record(span) for span in note.rejected],
+        "evidence": [span._asdict() for span in numbers],
+        "rejected": [span._asdict() for span in note.rejected],
     }
     return json.dumps(record, separators=(",", ":"))
 
 
 def _span(record: dict[str, Any]) -> Evidence:
     return Evidence(
-        int(record["start"]), int(record["end"]), Label(**record["label"]), tuple(record["times"]),
+        int(record["start"]), int(record["end"]), Label(*record["label"]), tuple(record["times"]),
         float(record["confidence"]), str(record["value"]), str(record["reason"]),
         tuple(record["time_scores"]),
     )  # fmt: skip
 
 
-def _checked(note: Note) -> Note:
-    spans = [*note.evidence, *note.rejected]
+def _checked(note: Note, spans: list[Evidence]) -> Note:
     rated: list[Tag | Evidence] = [*note.tags, *spans]
     if not all(item.label.tag in VALUES and math.isfinite(item.confidence) for item in rated):
         raise ValueError
@@ -66,7 +60,7 @@ def from_line(line: str | bytes, source: str) -> tuple[Note, str]:
             spans = [_span(span) for span in record["evidence"]]
             tags = tuple(
                 Tag(
-                    Label(**tag["label"]),
+                    Label(*tag["label"]),
                     tag["time"],
                     tuple(spans[number] for number in tag["evidence"]),
                     float(tag["confidence"]),
@@ -78,7 +72,7 @@ def from_line(line: str | bytes, source: str) -> tuple[Note, str]:
             fields = (record[name] for name in ("note_id", "text", "patient_id"))
             note_id, text, patient_id = map(str, fields)
             note = Note(note_id, text, patient_id, date, tags, rejected)
-            return _checked(note), str(record["model_version"])
+            return _checked(note, [*spans, *rejected]), str(record["model_version"])
     except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
         raise InputError(f"{source}: not a complete result of cardiorisk extract") from None
     raise InputError(f"{source}: not in results format {FORMAT_VERSION}, which this version reads")

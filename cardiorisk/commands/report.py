@@ -1,8 +1,10 @@
 """`cardiorisk report`"""
 
 import argparse
+import gc
 import sys
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from cardiorisk.batch.terminal import Display
@@ -44,12 +46,24 @@ def _check_out(out: Path, inputs: list[Path], *, overwrite: bool) -> None:
         raise InputError(f"{out}: exists; choose another --out, or pass --overwrite")
 
 
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """A cohort is millions of objects in no cycle, and searching them doubles the time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
 def run(arguments: argparse.Namespace) -> int:
     out, settings = arguments.out, options.settings_from(arguments)
     if not 0 < arguments.sample <= 1:
         raise InputError(f"--sample {arguments.sample:g}: expected a share above 0 and up to 1")
     _check_out(out, arguments.inputs, overwrite=arguments.overwrite)
-    cohort = gather.read_cohort(arguments.inputs, options.columns_from(arguments), arguments.sample)
+    columns = options.columns_from(arguments)
+    with _no_collection():
+        cohort = gather.read_cohort(arguments.inputs, columns, arguments.sample)
     if settings != Settings() and not arguments.retag and any(n.tags for n, _ in cohort.results):
         raise InputError("the input has tags already, so the model's options need --retag")
     if arguments.gold and cohort.results:
@@ -65,6 +79,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError("there are no notes to show")
     out.parent.mkdir(0o700, parents=True, exist_ok=True)
     _check_out(out, arguments.inputs, overwrite=arguments.overwrite)  # tagging can take minutes
-    write_page(cohort, out)
+    with _no_collection():
+        write_page(cohort, out)
     display.say(f"wrote {out}")
     return 1 if cohort.failures else 0

@@ -132,7 +132,10 @@ class Content:
         )
 
 
-def _order(note: Note) -> tuple[bool, int, str, bool, str, str]:
-    """By patient, 9 before 10, then by date, with undated notes last."""
-    patient = note.patient_id
-    return not patient, len(patient), patient, note.date is None, str(note.date), note.id
+def _order(note: Note) -> tuple[bool, str, str, bool, str, str]:
+    """By patient, then by date, with undated notes last. In ids, 9 comes before 10."""
+    patient, name = (
+        re.sub(r"\d+", lambda digits: digits[0].zfill(20), text)
+        for text in (note.patient_id, note.id)
+    )
+    return not patient, patient, note.patient_id, note.date is None, str(note.date), name

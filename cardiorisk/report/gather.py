@@ -70,6 +70,8 @@ def read_cohort(inputs: Sequence[Path], columns: Columns, share: float = 1.0) ->
                 f"a page holds at most {MAX_NOTES:,} notes and {MAX_CHARACTERS:,} characters; "
                 f"--sample {share / 10:g} takes a tenth as many patients"
             )
+    unnamed = sum(not note.patient_id for note, _ in cohort.results)
+    cohort.notice("Notes with no patient id, each counted as one patient", unnamed)
     if share < 1:
         cohort.notices.append(
             f"This is a sample of about {100 * share:g}% of the patients: "

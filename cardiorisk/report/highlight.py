@@ -13,9 +13,9 @@ FACTORS = {
     "HYPERTENSION": ("Hypertension", 25),
     "HYPERLIPIDEMIA": ("Hyperlipidemia", 48),
     "OBESE": ("Obesity", 140),
-    "MEDICATION": ("Medication", 212),
     "SMOKER": ("Smoking", 180),
     "FAMILY_HIST": ("Family history", 318),
+    "MEDICATION": ("Medication", 212),
 }
 
 
@@ -26,14 +26,12 @@ def pieces(text: str, spans: Sequence[Evidence]) -> Iterator[tuple[str, list[int
         if 0 <= span.start < span.end <= len(text):
             edges[span.start].add(number)
             edges[span.end].add(number)
+    ranks = [(span.start - span.end, number) for number, span in enumerate(spans)]
     covering: set[int] = set()
     start = 0
     for end in sorted(edges):
         if start < end:
-            yield (
-                text[start:end],
-                sorted(covering, key=lambda n: (spans[n].start - spans[n].end, n)),
-            )
+            yield text[start:end], sorted(covering, key=ranks.__getitem__)
         covering ^= edges[end]
         start = end
 

@@ -35,7 +35,7 @@ def _packed(name: str, content: object) -> str:
 
 def _parts(cohort: Cohort) -> Iterator[str]:
     """The page's HTML, in pieces to be written one after another."""
-    style = _asset("page.css")
+    style = _asset("page.css") + _asset("views.css")
     script = '"use strict";\n' + "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
     head, tail = (
         Template(_asset("page.html"))

@@ -26,23 +26,38 @@ function groupBy(items, keyOf) {
 async function loadIndex() {
   data = await unpack("index");
   const { factors, labels, notes } = data;
-  labels.forEach((label, number) => Object.assign(label, { number, factor: factors[label.factor] }));
+  labels.forEach((label, number) =>
+    Object.assign(label, { number, factor: factors[label.factor] }),
+  );
   // A choice is a whole factor or one of its values. A combination drug is in two of them.
   data.choices = factors.flatMap((factor) => {
     const own = labels.filter((label) => label.factor === factor);
-    const values = own.filter((label) => label.values.length === 1).map((label) => ({
-      factor, label, key: `${factor.tag}:${label.values[0]}`,
-      labels: own.filter((other) => other.values.includes(label.values[0])),
-    }));
+    const values = own
+      .filter((label) => label.values.length === 1)
+      .map((label) => ({
+        factor,
+        label,
+        key: `${factor.tag}:${label.values[0]}`,
+        labels: own.filter((other) => other.values.includes(label.values[0])),
+      }));
     return [{ factor, key: factor.tag, labels: own }, ...values];
   });
   notes.forEach((note, number) => {
     note.number = number;
     note.words = `${note.id}\n${note.patient}`.toLowerCase();
-    note.tags = note.tags.map(([label, time, confidence, verdict]) =>
-      ({ label: labels[label], time, confidence, verdict }));
-    note.rejected = note.rejected.map(([label, reason, confidence], span) =>
-      ({ label: labels[label], reason, confidence, note, span }));
+    note.tags = note.tags.map(([label, time, confidence, verdict]) => ({
+      label: labels[label],
+      time,
+      confidence,
+      verdict,
+    }));
+    note.rejected = note.rejected.map(([label, reason, confidence], span) => ({
+      label: labels[label],
+      reason,
+      confidence,
+      note,
+      span,
+    }));
   });
   data.patients = patientsOf(notes);
   data.hasGold = notes.some(isScored);
@@ -69,7 +84,11 @@ function located({ pieces, spans }) {
 
 async function detailOf(note) {
   const block = Math.floor(note.number / data.blockNotes);
-  if (!blocks.has(block)) blocks.set(block, unpack(`block-${block}`).then((all) => all.map(located)));
+  if (!blocks.has(block))
+    blocks.set(
+      block,
+      unpack(`block-${block}`).then((all) => all.map(located)),
+    );
   return (await blocks.get(block))[note.number % data.blockNotes];
 }
 
@@ -81,12 +100,17 @@ function currentFilter() {
   const narrows = Boolean(choice) || least > 0 || most < 1;
   const hasLabel = ({ label }) => chosen[label.number];
   const keeps = (item) =>
-    hasLabel(item) && (item.confidence === null || (least <= item.confidence && item.confidence <= most));
+    hasLabel(item) &&
+    (item.confidence === null || (least <= item.confidence && item.confidence <= most));
   const shows = (tag) =>
     (isFinding(tag) || (tag.label === choice?.label && tag.verdict !== MISS)) && keeps(tag);
   const searched = data.notes.filter((note) => note.words.includes(words));
   return {
-    choice, hasLabel, keeps, shows, searched,
+    choice,
+    hasLabel,
+    keeps,
+    shows,
+    searched,
     isActive: narrows || Boolean(words),
     matching: () => searched.filter((note) => !narrows || note.tags.some(shows)),
   };

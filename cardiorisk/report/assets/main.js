@@ -1,7 +1,11 @@
 // Draws the view that the address names, again whenever it or a filter changes.
 
 const VIEWS = {
-  cohort: cohortView, patients: patientsView, notes: notesView, rejected: rejectedView, errors: errorsView,
+  cohort: cohortView,
+  patients: patientsView,
+  notes: notesView,
+  rejected: rejectedView,
+  errors: errorsView,
 };
 const main = document.querySelector("main");
 let latest;
@@ -18,17 +22,22 @@ async function draw() {
   main.ariaBusy = "true";
   const content = await VIEWS[place.view](place, filter);
   if (place !== latest) return;
-  const focused = main.contains(document.activeElement) && (document.activeElement.dataset.key ?? "item");
+  const focused =
+    main.contains(document.activeElement) && (document.activeElement.dataset.key ?? "item");
   const listTop = main.querySelector(".items")?.scrollTop ?? 0;
   main.replaceChildren(el("div", { "data-view": place.view }, content));
-  for (const link of byId("views").children) link.ariaCurrent = link.hash === address(place.view) ? "page" : null;
+  for (const link of byId("views").children)
+    link.ariaCurrent = link.hash === address(place.view) ? "page" : null;
   byId("clear").disabled = !filter.isActive;
   main.querySelector(".items")?.scrollTo(0, listTop);
   main.querySelector(".items [aria-current]")?.scrollIntoView({ block: "nearest" });
   const again = main.querySelector(`[data-key="${focused}"]:not([tabindex="-1"])`);
   again?.focus({ preventScroll: true });
   if (!String(focused).startsWith("date")) main.scrollTo(0, 0);
-  if ("span" in place) selectSpan(place.span);
+  if ("span" in place) {
+    selectSpan(place.span);
+    main.querySelector("button.selected")?.focus({ preventScroll: true });
+  }
   main.ariaBusy = "false";
 }
 
@@ -40,19 +49,40 @@ function refilter() {
 
 function fillHeader() {
   const views = Object.keys(VIEWS).filter((view) => view !== "errors" || data.hasGold);
-  byId("views").append(...views.map((view) => el("a", { href: address(view) }, view[0].toUpperCase() + view.slice(1))));
+  byId("views").append(
+    ...views.map((view) => el("a", { href: address(view) }, view[0].toUpperCase() + view.slice(1))),
+  );
   for (const [factor, choices] of groupBy(data.choices, (choice) => choice.factor)) {
-    byId("factor").append(el("optgroup", { label: factor.name }, choices.map(({ key, label }) =>
-      el("option", { value: key }, label ? `${factor.name}: ${label.name}` : factor.name))));
+    byId("factor").append(
+      el(
+        "optgroup",
+        { label: factor.name },
+        choices.map(({ key, label }) =>
+          el("option", { value: key }, label ? `${factor.name}: ${label.name}` : factor.name),
+        ),
+      ),
+    );
   }
   byId("confidence").disabled = !data.models.some(Boolean);
   byId("source").textContent = data.models
-    .map((model) => (model ? `Tagged by model ${model}.` : "Tags from the input files, which give no confidence.")).join(" ");
+    .map((model) =>
+      model ? `Tagged by model ${model}.` : "Tags from the input files, which give no confidence.",
+    )
+    .join(" ");
   byId("notices").append(...data.notices.map((notice) => el("p", {}, notice)));
   if (data.failures.length) {
-    byId("notices").append(el("details", {},
-      el("summary", {}, `Inputs that failed, which are left out: ${number(data.failures.length)}.`),
-      el("pre", { tabindex: 0 }, data.failures.join("\n"))));
+    byId("notices").append(
+      el(
+        "details",
+        {},
+        el(
+          "summary",
+          {},
+          `Inputs that failed, which are left out: ${number(data.failures.length)}.`,
+        ),
+        el("pre", { tabindex: 0 }, data.failures.join("\n")),
+      ),
+    );
   }
 }
 

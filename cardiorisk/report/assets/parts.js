@@ -1,7 +1,7 @@
 // Small pieces that several views use. Text only ever enters the page as text nodes.
 
 const PAGE = 50;
-const CONTEXT = 90;
+const CONTEXT = 75;
 
 function el(selector, attributes, ...children) {
   const [name, ...classes] = selector.split(".");
@@ -20,6 +20,7 @@ const number = (count) => count.toLocaleString("en");
 const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const hue = (factor) => ({ "--hue": factor.hue });
 const empty = (message) => el("p.empty", {}, message);
+const wordsOf = (span, text) => text.slice(span.start, span.end);
 const dateOf = (note) => note.date || "No date";
 const inOrder = (a, b) =>
   data.factors.indexOf(a.factor) - data.factors.indexOf(b.factor) || a.number - b.number;
@@ -33,16 +34,30 @@ function percent(part, whole) {
 }
 
 function card(title, subtitle, ...body) {
-  return el("section.card", {}, el("div.title", {}, el("h2", {}, title), el("p", {}, subtitle)), body);
+  return el(
+    "section.card",
+    {},
+    el("div.title", {}, el("h2", {}, title), el("p", {}, subtitle)),
+    body,
+  );
 }
 
 function tiles(figures) {
-  return el("dl.tiles", {}, Object.entries(figures).map(([name, figure]) =>
-    el("div.card", {}, el("dt", {}, name), el("dd", {}, figure))));
+  return el(
+    "dl.tiles",
+    {},
+    Object.entries(figures).map(([name, figure]) =>
+      el("div.card", {}, el("dt", {}, name), el("dd", {}, figure)),
+    ),
+  );
 }
 
 function table(className, headings, rows) {
-  const head = el("tr", {}, headings.map((heading) => el("th", { scope: "col" }, heading)));
+  const head = el(
+    "tr",
+    {},
+    headings.map((heading) => el("th", { scope: "col" }, heading)),
+  );
   return el(`table.${className}`, {}, el("thead", {}, head), el("tbody", {}, rows));
 }
 
@@ -52,14 +67,22 @@ function labelName(label) {
 
 // Before, during and after as three boxes. Any other time is spelt out.
 function timeMarks(times) {
-  const said = times.map((time) => data.times[time]).filter(Boolean).join(", ");
+  const said = times
+    .map((time) => data.times[time])
+    .filter(Boolean)
+    .join(", ");
   if (!said || times.some((time) => time > 2)) return said && el("span.quiet", {}, said);
-  return el("span.times", { role: "img", "aria-label": said, title: said },
-    [..."BDA"].map((letter, time) => el(times.includes(time) ? "i.on" : "i", {}, letter)));
+  return el(
+    "span.times",
+    { role: "img", "aria-label": said, title: said },
+    [..."BDA"].map((letter, time) => el(times.includes(time) ? "i.on" : "i", {}, letter)),
+  );
 }
 
 function confidenceOf({ confidence }) {
-  return confidence !== null && el("span.confidence", { title: "Confidence" }, confidence.toFixed(2));
+  return (
+    confidence !== null && el("span.confidence", { title: "Confidence" }, confidence.toFixed(2))
+  );
 }
 
 function markOf(span, words, attributes = {}) {
@@ -68,22 +91,38 @@ function markOf(span, words, attributes = {}) {
 
 function snippet(note, { text }, span) {
   const [from, to] = [Math.max(0, span.start - CONTEXT), span.end + CONTEXT];
-  const before = text.slice(from, span.start).replace(from ? /^\S*\s|^\p{Cs}|^/u : "", from ? "… " : "");
+  const before = text
+    .slice(from, span.start)
+    .replace(from ? /^\S*\s|^\p{Cs}|^/u : "", from ? "… " : "");
   const after = text.slice(span.end, to);
-  return el("a.snippet", { href: address("notes", { note: note.number, span: span.number }) },
-    before, markOf(span, text.slice(span.start, span.end)),
-    to < text.length ? after.replace(/\s\S*$|\p{Cs}$|$/u, " …") : after);
+  return el(
+    "a.snippet",
+    { href: address("notes", { note: note.number, span: span.number }) },
+    before,
+    markOf(span, wordsOf(span, text)),
+    to < text.length ? after.replace(/\s\S*$|\p{Cs}$|$/u, "\u00a0…") : after,
+  );
 }
 
 // The page of `items` that holds position `at`, and links to its neighbours.
 function paged(items, at, addressOf, size = PAGE) {
   const first = Math.floor(Math.max(0, Math.min(at, items.length - 1)) / size) * size;
   const shown = items.slice(first, first + size);
-  const step = (name, to) => el("a", {
-    "data-key": `${name}-${size}`, href: to >= 0 && to < items.length && addressOf(to),
-  }, name);
+  const step = (name, to) =>
+    el(
+      "a",
+      { "data-key": `${name}-${size}`, href: to >= 0 && to < items.length && addressOf(to) },
+      name,
+    );
   const range = `${number(first + 1)}–${number(first + shown.length)} of ${number(items.length)}`;
-  const pager = items.length > size &&
-    el("div.pager", {}, step("Previous", first - size), el("span", {}, range), step("Next", first + size));
+  const pager =
+    items.length > size &&
+    el(
+      "div.pager",
+      {},
+      step("Previous", first - size),
+      el("span", {}, range),
+      step("Next", first + size),
+    );
   return [shown, pager];
 }

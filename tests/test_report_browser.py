@@ -1,0 +1,219 @@
+"""The review page as a reader uses it, in headless Chromium."""
+
+import datetime
+import os
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from cardiorisk.cli import main
+from evaluation.documents import micro_counts
+from noteio import markup
+from noteio.results import to_line
+from noteio.schema import TIMES, Label
+from noteio.types import Evidence, Note, group_into_tags
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+if os.environ.get("CI") != "true":
+    pytest.importorskip("playwright")
+    if not CHROMIUM:
+        pytest.skip("needs chromium on PATH", allow_module_level=True)
+
+from playwright.sync_api import expect, sync_playwright  # noqa: E402
+
+FLAGS = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
+expect.set_options(timeout=30_000)
+
+
+def made(note_id, year, text, *marks):
+    """Each mark is its words, its label, and the fields of Evidence from `times` on."""
+    spans = [
+        Evidence(text.index(words), text.index(words) + len(words), Label.parse(label), *rest)
+        for words, label, *rest in marks
+    ]
+    tags = group_into_tags(span for span in spans if not span.reason)
+    rejected = tuple(span for span in spans if span.reason)
+    return Note(note_id, text, note_id.split("-")[0], datetime.date(year, 1, 2), tags, rejected)
+
+
+NOTES = [
+    made(
+        "ann-b", 2020, "😀𝒳 Diabetic on insulin pump. A1c 8.1%. Denies angina.",
+        ("Diabetic on insulin", "DIABETES", TIMES, 0.95),
+        ("insulin pump", "insulin", TIMES, 0.9),
+        ("A1c 8.1%", "A1C", TIMES[1:2], 0.6, "8.1 %"),
+        ("angina", "symptom", (), 0.2, "", "negated"),
+    ),
+    made(
+        "ann-a", 2022, "DM, on Hyzaar. Mother has HTN.",
+        ("DM", "DIABETES", TIMES, 0.99),
+        ("Hyzaar", "ARB+diuretic", TIMES, 0.99),
+        ("HTN", "HYPERTENSION", (), 0.1, "", "about somebody else"),
+    ),
+    made("bob-a", 2021, "Smokes. Stopped HCTZ.",
+         ("Smokes", "current", (), 0.8), ("HCTZ", "diuretic", TIMES[:1], 0.7)),
+    made("cy-a", 2021, "Sprained ankle."),
+]  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
+
+
+@pytest.fixture
+def opened(browser, tmp_path):
+    """Opens a report, and at the end checks that it raised nothing and fetched nothing."""
+    page = browser.new_page(offline=True)
+    out, problems = tmp_path / "report.html", []
+    page.on("pageerror", lambda error: problems.append(error))
+    page.on("console", lambda message: problems.append(message.text))
+    page.on("request", lambda request: request.url == out.as_uri() or problems.append(request.url))
+
+    def saved(name, notes):
+        (tmp_path / name).mkdir()
+        lines = "\n".join(to_line(note, "v1") for note in notes)
+        (tmp_path / name / "results.jsonl").write_text(lines)
+        return str(tmp_path / name)
+
+    def open_report(view, notes=NOTES, gold=()):
+        more = ["--gold", saved("gold", gold)] if gold else []
+        assert main(["report", saved("found", notes), "--out", str(out), *more]) == 0
+        page.goto(out.as_uri())
+        page.get_by_role("link", name=view, exact=True).click()
+        expect(page.locator(f"[data-view={view.lower()}]")).to_be_visible()
+        return page
+
+    yield open_report
+    page.close()
+    assert not problems
+
+
+def figures(page, choice):
+    return page.locator(f'[data-choice="{choice}"] td:not(:has(.bar))')
+
+
+def test_prevalence_counts_patients_once_and_combinations_in_both_classes(opened):
+    page = opened("Cohort")
+    expect(page.locator("dd")).to_have_text(["3", "4", "3", "2020-01-02 to 2022-01-02"])
+    expect(figures(page, "DIABETES:mention")).to_have_text(["33.3%", "1", "2"])
+    expect(figures(page, "MEDICATION:diuretic")).to_have_text(["66.7%", "2", "2"])
+    expect(figures(page, "SMOKER:unknown")).to_have_count(0)
+    page.get_by_label("Confidence from").fill("0.75")
+    expect(figures(page, "MEDICATION:diuretic")).to_have_text(["33.3%", "1", "1"])
+    page.get_by_role("link", name="Current").click()
+    expect(page.locator(".items b")).to_have_text(["bob"])
+
+
+def test_timeline_runs_by_date_and_leads_to_the_evidence(opened):
+    page = opened("Patients")
+    expect(page.locator(".timeline thead small")).to_have_text(["ann-b", "ann-a"])
+    cells = page.locator(".timeline tr", has_text="High A1C").locator("td")
+    expect(cells.locator(".words")).to_have_text(["8.1 %"])
+    expect(cells.first.get_by_role("img")).to_have_accessible_name("during DCT")
+    page.locator(".timeline").get_by_text("Hyzaar").click()
+    expect(page.locator("mark.selected")).to_have_text("Hyzaar")
+
+
+def test_overlapping_evidence_after_emoji_is_marked_exactly(opened):
+    page = opened("Notes")
+    assert page.locator(".text").text_content() == NOTES[0].text
+    marks = page.locator(".text mark").all_text_contents()
+    assert marks == ["Diabetic on ", "insulin", " pump", "A1c 8.1%", "angina"]
+    page.get_by_role("button", name="insulin pump").click()
+    assert page.locator("mark.selected").all_text_contents() == ["insulin", " pump"]
+    row = page.get_by_role("button", name="A1c 8.1%")
+    expect(row.locator(".value, .on, .confidence")).to_have_text(["8.1 %", "D", "0.60"])
+
+
+def test_filters_and_search_narrow_the_notes_and_their_marks(opened):
+    page = opened("Notes")
+    listed = page.locator(".items b")
+    page.get_by_label("Factor").select_option("DIABETES")
+    expect(listed).to_have_text(["ann-b", "ann-a"])
+    page.get_by_label("Confidence to").fill("0.6")
+    expect(listed).to_have_text(["ann-b"])
+    expect(page.locator(".text mark")).to_have_text(["A1c 8.1%"])
+    page.get_by_role("button", name="Clear").click()
+    expect(listed).to_have_count(4)
+    page.get_by_role("searchbox").fill("nobody")
+    expect(page.locator("main")).to_have_text("No notes match.")
+
+
+def test_keyboard_alone_searches_and_moves_through_the_list(opened):
+    page = opened("Notes")
+    chosen = page.locator(".items [aria-current]")
+    page.keyboard.type("/ANN")
+    expect(page.locator(".items b")).to_have_count(2)
+    for _ in range(5):
+        page.keyboard.press("Tab")
+    expect(chosen).to_be_focused()
+    page.keyboard.press("ArrowDown")
+    expect(page.locator(".text")).to_have_text(NOTES[1].text)
+    expect(chosen).to_be_focused()
+
+
+def test_rejected_candidates_are_listed_by_reason(opened):
+    page = opened("Rejected")
+    expect(page.locator(".candidates .reason")).to_have_text(["negated", "about somebody else"])
+    page.locator(".chips").get_by_text("negated").click()
+    expect(page.locator(".snippet")).to_have_text([NOTES[0].text])
+    page.locator(".snippet").click()
+    expect(page.locator("mark.selected")).to_have_text("angina")
+    page.go_back()
+    expect(page.locator(".candidates mark")).to_have_text(["angina"])
+
+
+def test_errors_stand_side_by_side_and_agree_with_the_scorer(opened):
+    marked = (
+        "[[DM|DIABETES|da]], on [[Hyzaar|ARB+diuretic|bda]]. Mother has [[HTN|HYPERTENSION|b]]."
+    )
+    gold = [NOTES[0], markup.read_note(marked, "ann-a"), *NOTES[2:]]
+    page = opened("Errors", gold=gold)
+    counts = micro_counts((a.tags, b.tags) for a, b in zip(NOTES, gold, strict=True))
+    scores = [f"{score:.3f}" for score in (counts.precision, counts.recall, counts.f1)]
+    expect(page.locator(".total td")).to_have_text([str(counts.both), "1", "1", *scores])
+    extra, missed = page.locator(".errors tbody td").all()
+    expect(extra.locator(".on, mark")).to_have_text(["B", "DM"])
+    expect(missed.locator("mark.missed, .reason")).to_have_text(
+        ["HTN", "rejected: about somebody else"]
+    )
+    page.get_by_role("link", name="ann-a").click()
+    expect(page.get_by_role("region", name="Misses").locator("q")).to_have_text("HTN")
+
+
+def test_markup_in_notes_and_ids_stays_text(opened):
+    text = '</script><script>document.title="x"</script><!-- <img src=x> $style &amp;'
+    note = made("<u>-</u>", 2020, text, ("<img", "CAD", TIMES, 0.9, "<u>"))
+    page = opened("Patients", [note])
+    assert page.locator(".text").text_content() == text
+    expect(page.get_by_role("heading", name="Note <u>-</u>")).to_be_visible()
+    assert (page.title(), page.locator("img, u").count()) == ("cardiorisk review", 0)
+    policy = page.locator("meta[http-equiv=Content-Security-Policy]").get_attribute("content")
+    assert policy.startswith("default-src 'none';") and "unsafe" not in policy
+
+
+def test_follows_the_dark_setting_and_fits_a_narrow_window(opened):
+    page = opened("Patients")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(243, 245, 248)")
+    page.emulate_media(color_scheme="dark")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(16, 21, 28)")
+    page.set_viewport_size({"width": 420, "height": 800})
+    assert page.locator("main").evaluate("main => main.scrollWidth") <= 420
+
+
+def test_ten_thousand_notes_are_opened_only_as_they_are_read(opened):
+    notes = [
+        replace(NOTES[1], id=f"n{n:04}", patient_id=str(n // 20), text=f"{NOTES[1].text:4000}{n}")
+        for n in range(10_000)
+    ]
+    page = opened("Notes", notes)
+    expect(page.locator(".pager span")).to_have_text("1–50 of 10,000")
+    page.locator(".items a").first.press("End")
+    expect(page.locator(".text")).to_contain_text("9999")
+    page.get_by_role("link", name="Patient 499").click()
+    expect(page.locator(".stack .pager span")).to_have_text("17–20 of 20")
+    assert page.evaluate("blocks.size") == 2
+    assert page.locator("main *").count() < 2000
