@@ -16,7 +16,7 @@ CSV, JSON_LINES, PARQUET = TABLE_SUFFIXES = (".csv", ".jsonl", ".parquet")
 _FORMULA = re.compile(r"[\t\r\n]|\s*(?!-[0-9]+\Z)[-+=@]")
 _JSON = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str)
 _BATCH_ROWS = 1000
-_BATCHES_IN_GROUP = 20
+_BATCHES_IN_GROUP = 10
 
 
 def _csv(lines: Iterable[Iterable[object]]) -> str:

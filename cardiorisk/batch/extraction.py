@@ -15,9 +15,9 @@ from cardiorisk.batch.ledger import Ledger, Progress, open_ledger
 from cardiorisk.batch.store import existing_files, open_store
 from cardiorisk.batch.terminal import Display, findings_table
 from cardiorisk.batch.workers import Render, Rendered, process
-from cardiorisk.pipeline import BUNDLED_MODEL, Settings
+from cardiorisk.pipeline import Settings
 from ner.engines import uses_gpu
-from ner.run import SETTINGS, Run
+from ner.run import SETTINGS
 from noteio.columns import Columns
 from noteio.errors import InputError
 from noteio.sources import Failure, read_notes
@@ -42,11 +42,8 @@ class Extraction:
     def _read(self) -> Iterator[Note | Failure]:
         return read_notes(self.inputs, self.columns)
 
-    def _runs(self) -> list[Run]:
-        return [Run.load(folder) for folder in self.settings.models or (BUNDLED_MODEL,)]
-
     def _job(self, output: Output) -> dict[str, str]:
-        models = b"".join(run.file(SETTINGS).read_bytes() for run in self._runs())
+        models = b"".join(run.file(SETTINGS).read_bytes() for run in self.settings.runs())
         return {
             "inputs": checked_fingerprint(self.inputs, output),
             "model": hashlib.sha256(models).hexdigest(),  # a run's settings name its weights
@@ -63,7 +60,8 @@ class Extraction:
         if ledger.progress.is_complete:
             return
         remaining = islice(self._read(), ledger.progress.done, None)
-        on_gpu = uses_gpu(self._runs(), self.settings.device)
+        runs = (part for run in self.settings.runs() for part in run.parts())
+        on_gpu = any(uses_gpu([run], self.settings.device) for run in runs)
         chunks = process(remaining, self.settings, renders, workers=self.workers, on_gpu=on_gpu)
         with closing(chunks):
             for chunk in chunks:
@@ -115,7 +113,7 @@ class Extraction:
 def _summary(output: Output, progress: Progress, overwrite: bool) -> str:
     is_one_file = len(output.parts) == 1 and not output.per_note
     where = output.folder / output.parts[0].name if is_one_file else output.folder
-    summary = f"wrote {_notes(progress.written)} to {where}"
+    summary = f"wrote {_notes(progress.written)} to {where}" if progress.written else "no output"
     if progress.failed:
         summary += f"; {_notes(progress.failed)} failed"
     if output.per_note and overwrite:

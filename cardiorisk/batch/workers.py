@@ -1,10 +1,7 @@
 """Tagging and serialising notes in worker processes, in the order of the input."""
 
 import os
-import signal
 import sys
-import threading
-from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,7 +19,7 @@ Chunk = list[Note | Failure]
 
 _CPU_CHUNK, _GPU_CHUNK = 32_000, 2_000_000  # characters
 _NOTE_OVERHEAD = 500  # in characters, so that a chunk of short notes is bounded too
-_LEAST_CHUNKS, _CHUNKS_IN_FLIGHT = 2, 4  # for each worker
+_LEAST_CHUNKS = 2  # for each worker
 
 
 class Rendered(NamedTuple):
@@ -92,45 +89,6 @@ def _chunks(items: Iterable[Note | Failure], characters: int) -> Iterator[Chunk]
         yield chunk
 
 
-_job: Job  # of this worker process
-
-
-def _start_worker(job: Job) -> None:
-    from multiprocessing import parent_process
-
-    def leave_with_parent() -> None:
-        if parent := parent_process():
-            parent.join()
-            os._exit(1)
-
-    global _job
-    _job = job
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    threading.Thread(target=leave_with_parent, daemon=True).start()
-
-
-def _work(chunk: Chunk) -> list[Outcome]:
-    return _job(chunk)
-
-
-def _pooled(job: Job, chunks: Iterator[Chunk], workers: int) -> Iterator[list[Outcome]]:
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    context = get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(workers, context, _start_worker, (job,))
-    try:
-        submitted = (pool.submit(_work, chunk) for chunk in chunks)
-        in_flight = deque(islice(submitted, workers * _CHUNKS_IN_FLIGHT))
-        while in_flight:
-            yield in_flight.popleft().result()
-            in_flight.extend(islice(submitted, 1))
-    except BrokenProcessPool:
-        raise OSError("a worker was killed; if memory ran out, use fewer --workers") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
 def process(
     items: Iterable[Note | Failure],
     settings: Settings,
@@ -147,4 +105,9 @@ def process(
     job = Job(settings, renders, threads=1 if processes > 1 else cores)
     _ = job.pipeline  # a bad model is reported once, and forked workers share a good one
     chunks = chain(head, chunks)
-    yield from _pooled(job, chunks, processes) if processes > 1 else map(job, chunks)
+    if processes > 1:
+        from cardiorisk.batch.pool import ordered_map
+
+        yield from ordered_map(job, chunks, processes)
+    else:
+        yield from map(job, chunks)
