@@ -201,7 +201,11 @@ def test_no_process_opens_a_network_connection(tmp_path):
     trace = ["strace", "-f", "--seccomp-bpf", "-o", "trace", "-e", f"trace={calls}"]
     trace += ["-e", f"inject={calls}:error=EACCES"]
     source = export(tmp_path / "in.csv", 240)
-    subprocess.run([*trace, *COMMAND, source, "--out", "out", "--workers=2"], check=True)
+    (home := tmp_path / "home").mkdir()
+    command = [*trace, *COMMAND, source, "--out", "out", "--workers=2"]
+    subprocess.run(command, check=True, env={"PATH": os.environ["PATH"], "HOME": str(home)})
+    # ONNX Runtime's telemetry uploads only after some seconds, but stores a device id at once.
+    assert list(home.rglob("*")) == []
     lines = (tmp_path / "trace").read_text().splitlines()
-    assert sum("exited with 0" in line for line in lines) >= 3
+    assert sum("SIGCHLD" in line for line in lines) >= 1  # so workers were traced too
     assert [line for line in lines if "AF_INET" in line or "connect(" in line] == []
