@@ -10,7 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
-from cardiorisk.batch.workers import Job, process
+from cardiorisk.batch.workers import Job, Outcome, process
 from cardiorisk.pipeline import Settings
 from cardiorisk.records import Read, Record, batches, read_record, read_records
 from cardiorisk.result import Result, Span, Tag
@@ -40,9 +40,12 @@ class Options(TypedDict, total=False):
     device: str
 
 
-def run_folders(model: Model) -> tuple[Path, ...]:
+def settings_of(model: Model, options: Options) -> Settings:
     folders = [model] if isinstance(model, str | PathLike) else model or ()
-    return tuple(Path(folder).expanduser().absolute() for folder in folders)
+    settings = Settings(models=tuple(Path(f).expanduser().absolute() for f in folders), **options)
+    if not isinstance(settings.limits, Limits):
+        raise InputError(f"limits: expected Limits(...), got {type(settings.limits).__name__}")
+    return settings
 
 
 def run_files(folder: Path) -> list[Path]:
@@ -65,7 +68,7 @@ class Extractor:
     """
 
     def __init__(self, model: Model = None, **options: Unpack[Options]) -> None:
-        settings = Settings(models=run_folders(model), **options)
+        settings = settings_of(model, options)
         self._job = Job(settings, [_packed])
         self.model_version = self._job.pipeline.version
         self._on_gpu = uses_gpu(settings.runs(), settings.device)
@@ -110,6 +113,7 @@ class Extractor:
         job = self._job
         sent, kept = tee(reads)
         items = (note if cause is None else Failure(note.id, cause) for note, cause in sent)
+        chunks: Iterator[list[Outcome]]
         if workers == 1 or self._on_gpu:
             chunks = map(job, batches(items, _GPU_BATCH if self._on_gpu else _CPU_BATCH))
         else:

@@ -91,8 +91,8 @@ def _read_item(item: object, columns: Columns, position: int) -> Read:
 
 def _read_frame(frame: "DataFrame", columns: Columns) -> Iterator[Read]:
     """A named index counts as a column. Without an id column, a row's label is its id."""
-    levels = [name for name in frame.index.names if name is not None and name not in frame]
-    cells: dict[str, Any] = {str(name): frame.index.get_level_values(name) for name in levels}
+    levels = [name for name in frame.index.names if isinstance(name, str) and name not in frame]
+    cells: dict[str, Any] = {name: frame.index.get_level_values(name) for name in levels}
     columns = _resolved((*cells, *map(str, frame.columns)), columns)
     cells |= {str(name): column for name, column in frame.items()}
     if columns.date is not None:

@@ -16,8 +16,7 @@ from pyspark import SparkFiles
 from pyspark.sql import Column, DataFrame, SparkSession, functions, types
 from pyspark.sql.pandas.types import to_arrow_schema
 
-from cardiorisk.api import USUAL_COLUMNS, Extractor, Model, Options, run_files, run_folders
-from cardiorisk.pipeline import Settings
+from cardiorisk.api import USUAL_COLUMNS, Extractor, Model, Options, run_files, settings_of
 from cardiorisk.records import batches, python_terms, read_record
 from cardiorisk.result import ROW_COLUMNS
 from noteio.columns import ROLES, Columns, resolve_columns, settle_date_order
@@ -112,12 +111,12 @@ def findings(
 
     `model` and `options` are those of `Extractor`. Run folders are read on the driver.
     """
-    Settings(**options)  # an unknown option fails here, not on every executor
+    runs = settings_of(model, options).models
     with python_terms():
         columns = _resolved(notes, columns)
     shipped = tuple(
         _ship(notes.sparkSession, run, max((run / f).stat().st_ctime_ns for f in run_files(run)))
-        for run in run_folders(model)
+        for run in runs
     )
     names = {role: name for role in ROLES if (name := getattr(columns, role)) is not None}
     cells = notes.select(*(_cells(notes, name).alias(role) for role, name in names.items()))

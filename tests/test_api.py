@@ -153,6 +153,8 @@ def test_settings_reach_the_pipeline(tmp_path):
     assert Extractor(gate=False).extract(NOTE).evidence[0].text == "hypertension"
     with pytest.raises(InputError, match="without the values rule"):
         Extractor(run, rules=False, limits=lax)
+    with pytest.raises(InputError, match="expected Limits"):
+        Extractor(run, limits={"ldl": 70})
     with pytest.raises(InputError, match="device"):
         Extractor(device="tpu")
 

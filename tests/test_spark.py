@@ -40,6 +40,7 @@ def spark(tmp_path_factory):
             "spark.scheduler.minRegisteredResourcesRatio": "1",
             "spark.scheduler.maxRegisteredResourcesWaitingTime": "120s",
             "spark.cores.max": "2",
+            "spark.hadoop.fs.permissions.umask-mode": "077",  # as the documented job sets it
             "spark.sql.shuffle.partitions": "2",
             "spark.sql.session.timeZone": "America/New_York",
             "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
@@ -133,4 +134,4 @@ def test_the_documented_job(spark, tmp_path, monkeypatch):
     table = pd.read_parquet(target)
     assert "lisinopril" in set(table["evidence"])
     assert table.dropna(subset="error")["note_id"].tolist() == ["008"]
-    assert stat.S_IMODE(target.stat().st_mode) == 0o700
+    assert {stat.S_IMODE(file.stat().st_mode) for file in target.glob("*.parquet")} == {0o600}
