@@ -214,6 +214,6 @@ def test_ten_thousand_notes_are_opened_only_as_they_are_read(opened):
     page.locator(".items a").first.press("End")
     expect(page.locator(".text")).to_contain_text("9999")
     page.get_by_role("link", name="Patient 499").click()
-    expect(page.locator(".stack .pager span")).to_have_text("17–20 of 20")
+    expect(page.locator(".stack .pager span")).to_have_text("19–20 of 20")
     assert page.evaluate("blocks.size") == 2
     assert page.locator("main *").count() < 2000

@@ -1,6 +1,6 @@
 // Patients with their timelines, and notes, each chosen from a list at the side.
 
-const TIMELINE_NOTES = 8;
+const TIMELINE_NOTES = 6;
 
 function factorDots(notes, filter) {
   // Never having smoked is a finding, but no risk.
