@@ -15,7 +15,7 @@ from cardiorisk.pipeline import Settings
 from cardiorisk.records import Read, Record, batches, read_record, read_records
 from cardiorisk.result import Result, Span, Tag
 from ner.engines import uses_gpu
-from ner.run import ENCODER_CONFIG, FAST_MODEL, SETTINGS, TOKENIZER, WEIGHTS, Run
+from ner.run import Run
 from noteio.columns import Columns
 from noteio.errors import InputError
 from noteio.sources import Failure
@@ -50,10 +50,7 @@ def settings_of(model: Model, options: Options) -> Settings:
 
 def run_files(folder: Path) -> list[Path]:
     """What prediction needs, without the checkpoints and logs of training, relative to `folder`."""
-    parts = {folder, *(part.folder for part in Run.load(folder).parts())}
-    names = (SETTINGS, TOKENIZER, ENCODER_CONFIG, FAST_MODEL, WEIGHTS)
-    files = (part / name for part in parts for name in names)
-    return sorted(file.relative_to(folder) for file in files if file.is_file())
+    return sorted(file.relative_to(folder) for file in Run.load(folder).prediction_files())
 
 
 def _packed(note: Note, _model_version: str) -> bytes:

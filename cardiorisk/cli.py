@@ -13,8 +13,14 @@ _COMMANDS = {
     "report": "write an HTML page for reviewing the findings",
     "train": "fine-tune an encoder on labelled notes",
     "evaluate": "score predictions against gold, as the official i2b2 script does",
+    "ensemble": "save several runs as one, with thresholds chosen on development notes",
+    "reproduce": "run the two papers' experiments and write their tables",
+    "export-bio": "write a corpus's BIO tags as CoNLL or as a datasets folder",
 }
-_EXTRAS = {"train": ("torch", "transformers", "accelerate", "datasets", "seqeval", "onnx")}
+_EXTRAS = {
+    "train": ("torch", "transformers", "accelerate", "datasets", "seqeval", "onnx", "matplotlib"),
+    "scispacy": ("spacy", "scispacy"),
+}
 
 
 def _parser(chosen: Sequence[str]) -> argparse.ArgumentParser:
@@ -23,9 +29,11 @@ def _parser(chosen: Sequence[str]) -> argparse.ArgumentParser:
     )
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in _COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        command = commands.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
+        )
         if name in chosen:
-            module = import_module(f"cardiorisk.commands.{name}")
+            module = import_module(f"cardiorisk.commands.{name.replace('-', '_')}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     return parser

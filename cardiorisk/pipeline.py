@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ner.engines import load_tagger
+from ner.engines import load_classifier, load_tagger
 from ner.run import Run
 from noteio.errors import InputError
+from noteio.plain import MAX_NOTE_CHARACTERS
 from noteio.text import PlainText
 from noteio.types import Note
 from postprocess.collapse import collapse
@@ -14,7 +15,6 @@ from postprocess.outline import outline
 from postprocess.values import TASK_LIMITS, Limits
 
 BUNDLED_MODEL = Path(__file__).parent / "data" / "model"
-MAX_NOTE_CHARACTERS = 5_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,19 +27,29 @@ class Settings:
     rules: bool = True  # False gives the tagger's spans as they are
     device: str = "auto"  # "cpu", "cuda", or "fp32" for the unquantised weights on the CPU
 
+    def runs(self) -> list[Run]:
+        """The runs named, with the bundled model if none of them is a tagger."""
+        runs = [Run.load(folder) for folder in self.models]
+        classified = [run.extraction.tag for run in runs if run.extraction]
+        if len(set(classified)) < len(classified):
+            raise InputError("--model: give at most one classifier for each tag")
+        return runs if len(classified) < len(runs) else [Run.load(BUNDLED_MODEL), *runs]
+
 
 class Pipeline:
     def __init__(self, settings: Settings, *, threads: int = 1) -> None:
         self.settings = settings
-        runs = [Run.load(folder) for folder in settings.models or (BUNDLED_MODEL,)]
-        self.tagger = load_tagger(runs, device=settings.device, gate=settings.gate, threads=threads)
+        runs, device = settings.runs(), settings.device
+        taggers = [run for run in runs if not run.extraction]
+        self.tagger = load_tagger(taggers, device=device, gate=settings.gate, threads=threads)
+        self.classifiers = [
+            load_classifier(run, device=device, threads=threads) for run in runs if run.extraction
+        ]
         self.run = self.tagger.run
-        self.version = self.run.version
+        self.version = "+".join(model.run.version for model in (self.tagger, *self.classifiers))
         self.rules = self.run.rules if settings.rules else ()
-        if settings.limits != TASK_LIMITS and "values" not in self.rules:
-            raise InputError(
-                f"{self.run.name}: runs without the values rule, so limits cannot be set"
-            )
+        if settings.limits != TASK_LIMITS:  # only this rule compares values with limits
+            self.rules = (*self.rules, "values")
 
     def __call__(self, notes: Sequence[Note]) -> list[Note]:
         """The notes with their tags. Offsets point into each note's own text."""
@@ -52,15 +62,25 @@ class Pipeline:
             (plain.text, outline(plain.text, limits, note.date))
             for plain, note in zip(plains, notes, strict=True)
         ]
-        results = []
-        for note, plain, (text, seen), spans in zip(
-            notes, plains, outlined, self.tagger.tag(outlined), strict=True
-        ):
-            tagged = collapse(
-                replace(note, text=text), seen, spans,
-                rules=self.rules, thresholds=self.run.thresholds, limits=limits,
-            )  # fmt: skip
-            if len(text) != len(note.text):
-                tagged = tagged.with_offsets(plain.to_original)
-            results.append(replace(tagged, text=note.text))
-        return results
+        rules, thresholds = self.rules, self.run.thresholds
+        tagged = [
+            collapse(
+                replace(note, text=text),
+                seen,
+                spans,
+                rules=rules,
+                thresholds=thresholds,
+                limits=limits,
+            )
+            for note, (text, seen), spans in zip(
+                notes, outlined, self.tagger.tag(outlined), strict=True
+            )
+        ]
+        for classifier in self.classifiers:
+            tagged = classifier.overrule(tagged)
+        return [
+            result
+            if result.text == note.text
+            else replace(result.with_offsets(plain.to_original), text=note.text)
+            for note, plain, result in zip(notes, plains, tagged, strict=True)
+        ]

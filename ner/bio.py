@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ner.words import SKIPPED, SPACING, Words
-from noteio.schema import LABELS, TIMES, Label, ordered_times
+from noteio.schema import LABELS, TIMES, Label, likely_times, ordered_times
 from noteio.types import Cue, Evidence
 
 Scores = NDArray[np.float32]  # [word, layer, each class then FLAGS]
@@ -110,16 +110,14 @@ class Scheme:
         """Read a span of one family from its words' scores in one layer."""
         classes = scores[:, :-FLAGS] * self.membership[:, family]
         strengths = classes.sum(axis=1) + 1e-9
-        label = self.labels[max(0, int(classes.sum(axis=0).argmax()) - 1)]
+        label = self.labels[int((classes.sum(axis=0) + self.membership[:, family]).argmax()) - 1]
         # Weighing words by their own strength keeps a doubtful edge from dragging a span down.
         weights = strengths / strengths.sum()
         confidence = round(float(weights @ strengths), 4)
         if not label.has_time:
             return Evidence(*place, label, (), confidence)
-        time_scores = (weights @ scores[:, -len(TIMES) :]).tolist()
-        cut = min(0.5, max(time_scores))
-        times = tuple(time for time, score in zip(TIMES, time_scores, strict=True) if score >= cut)
-        return Evidence(*place, label, times, confidence, time_scores=tuple(time_scores))
+        times = tuple((weights @ scores[:, -len(TIMES) :]).tolist())
+        return Evidence(*place, label, likely_times(times), confidence, time_scores=times)
 
     def _spans(self, words: Words, scores: Scores) -> Iterator[Evidence]:
         inside = np.flatnonzero(scores[:, 0] < 1 - _INSIDE)
@@ -140,9 +138,9 @@ class Scheme:
         found = [s for layer in range(self.layers) for s in self._spans(words, scores[:, layer])]
         taken = {(s.label.family, at) for s in found for at in range(s.start, s.end)}
         for cue in cues:
-            if not cue.label or cue.reason:
+            if not (label := cue.stands_for):
                 continue
-            place, family = words.overlapping(cue.start, cue.end), cue.label.family
+            place, family = words.overlapping(cue.start, cue.end), label.family
             is_missed = taken.isdisjoint((family, at) for at in range(cue.start, cue.end))
             if place.start < place.stop and is_missed:
                 found.append(self._evidence(cue[:2], scores[place, 0], self.families.index(family)))

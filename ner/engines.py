@@ -1,9 +1,11 @@
-"""Choosing the engine for a run."""
+"""Choosing the engine for a run, and putting runs together."""
 
 import shutil
 from collections.abc import Sequence
 from importlib.util import find_spec
 
+from ner.classifier import Classifier
+from ner.ensemble import Ensemble, combined_run
 from ner.onnx_engine import OnnxEngine
 from ner.run import FAST_MODEL, WEIGHTS, Run
 from ner.tagger import Engine, Tagger
@@ -19,17 +21,17 @@ def _has_gpu() -> bool:
 
 
 def uses_gpu(runs: Sequence[Run], device: str) -> bool:
-    """`auto` takes a GPU for runs with torch weights, and imports torch only if a driver is there."""
+    """`auto` takes a GPU for runs with torch weights. It imports torch only if a driver is there."""
     if device not in DEVICES:
         raise InputError(f"device: expected one of {', '.join(DEVICES)}, got {device!r}")
     if device == "cuda" and not _has_gpu():
         raise InputError("device: cuda was asked for, but torch finds no GPU")
-    has_weights = all((run.folder / WEIGHTS).is_file() for run in runs)
+    has_weights = all((part.folder / WEIGHTS).is_file() for run in runs for part in run.parts())
     may = device == "auto" and has_weights and shutil.which("nvidia-smi") and find_spec("torch")
     return device == "cuda" or bool(may and _has_gpu())
 
 
-def load_engine(run: Run, device: str, threads: int) -> Engine:
+def _engine(run: Run, device: str, threads: int) -> Engine:
     on_gpu = uses_gpu([run], device)
     if not on_gpu and device != "fp32":
         return OnnxEngine(run.file(FAST_MODEL), threads=threads)
@@ -45,5 +47,14 @@ def load_engine(run: Run, device: str, threads: int) -> Engine:
     return TorchEngine(load_network(run))
 
 
-def load_tagger(runs: Sequence[Run], *, device: str, gate: bool, threads: int) -> Tagger:
-    return Tagger(runs[0], load_engine(runs[0], device, threads), gate=gate)
+def load_tagger(runs: Sequence[Run], *, device: str, gate: bool, threads: int) -> Tagger | Ensemble:
+    """One tagger, or an ensemble of several runs or of one ensemble's members."""
+    parts = [part for run in runs for part in run.parts()]
+    taggers = [Tagger(part, _engine(part, device, threads), gate=gate) for part in parts]
+    if len(taggers) == 1:
+        return taggers[0]
+    return Ensemble(runs[0] if len(runs) == 1 else combined_run(parts), taggers)
+
+
+def load_classifier(run: Run, *, device: str, threads: int) -> Classifier:
+    return Classifier(run, _engine(run, device, threads))

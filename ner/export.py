@@ -15,8 +15,9 @@ from safetensors.torch import load_model
 from torch import Tensor, nn
 
 from ner.encoders import build_untrained
-from ner.network import Network, probabilities
+from ner.network import Network, build_network
 from ner.run import ENCODER_CONFIG, FAST_MODEL, WEIGHTS, Run
+from ner.windows import Window
 from ner.words import COLUMNS
 
 _TRANSPOSED = "transposed."
@@ -27,9 +28,9 @@ class _OneWindow(nn.Module):
         super().__init__()
         self.network = network
 
-    def forward(self, ids: Tensor, hints: Tensor, positions: Tensor) -> Tensor:
-        states = self.network.encode(ids[None], hints[None])[0]
-        return probabilities(self.network.logits(states[positions]))
+    def forward(self, ids: Tensor, hints: Tensor, positions: Tensor, lengths: Tensor) -> Tensor:
+        states = self.network.states(ids[None], hints[None], None, positions[None], lengths[None])
+        return self.network.scores(states[0])
 
 
 def _name_weights(model: onnx.ModelProto, network: Network) -> None:
@@ -49,12 +50,9 @@ def _name_weights(model: onnx.ModelProto, network: Network) -> None:
 
 
 def export(network: Network, path: Path) -> None:
-    example = (
-        torch.arange(10, 30),
-        torch.zeros(20, len(COLUMNS), dtype=torch.long),
-        torch.arange(1, 8),
-    )
-    axes = {"ids": "tokens", "hints": "tokens", "positions": "words", "scores": "words"}
+    hints, positions = torch.zeros(20, len(COLUMNS), dtype=torch.long), torch.arange(1, 8)
+    example = (torch.arange(10, 30), hints, positions, torch.ones_like(positions))
+    axes = dict(zip((*Window.ARRAYS, "scores"), ["tokens"] * 2 + ["words"] * 3, strict=True))
     traced = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
@@ -63,7 +61,7 @@ def export(network: Network, path: Path) -> None:
             traced,  # type: ignore[arg-type]
             dynamo=False,
             opset_version=20,
-            input_names=["ids", "hints", "positions"],
+            input_names=list(Window.ARRAYS),
             output_names=["scores"],
             dynamic_axes={name: {0: axis} for name, axis in axes.items()},
         )
@@ -104,9 +102,9 @@ def read_weights(path: Path) -> dict[str, Tensor]:
     return weights
 
 
-def load_network(run: Run) -> Network:
+def load_network(run: Run, *, dropout: float = 0.0) -> Network:
     """A run's network for torch. The bundled run ships only its int8 model, which then serves."""
-    network = Network(build_untrained(run.file(ENCODER_CONFIG)), run.scheme)
+    network = build_network(build_untrained(run.file(ENCODER_CONFIG), dropout=dropout), run)
     if (run.folder / WEIGHTS).is_file():
         load_model(network, run.folder / WEIGHTS)
     else:

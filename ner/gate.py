@@ -57,7 +57,7 @@ class Gate:
 
     words: frozenset[str] = frozenset()
 
-    def _triggers(self, text: str, outline: Outline) -> Iterator[tuple[int, int]]:
+    def triggers(self, text: str, outline: Outline) -> Iterator[tuple[int, int]]:
         yield from (cue[:2] for cue in outline.cues if not cue.reason)
         if self.words:
             yield from (m.span() for m in _LETTERS.finditer(text) if m[0].lower() in self.words)
@@ -68,7 +68,7 @@ class Gate:
             return [(0, len(text))]
         kept = []
         starts = [section.start for section in outline.sections]
-        for start, end in self._triggers(text, outline):
+        for start, end in self.triggers(text, outline):
             kept.append(_context(text, start, end))
             section = outline.sections[bisect_right(starts, start) - 1]
             if section.kind:

@@ -1,24 +1,79 @@
-"""The trainable network: a pretrained encoder, embeddings for the hints, and the BIO head."""
+"""The trainable networks: a pretrained encoder under a BIO head or a document head."""
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 from transformers import PreTrainedModel
 
-from ner.bio import FLAGS, Scheme
+from ner.bio import FLAGS
+from ner.run import Run
 from ner.words import HINT_SLOTS
 
-IGNORED = -100
+_HINT_SCALE = 0.4  # or the hints soon drown the pretrained position embeddings
 
 
 class Network(nn.Module):
-    membership: Tensor
+    """Gives logits for the words at `positions`, each `lengths` tokens long."""
 
-    def __init__(self, encoder: PreTrainedModel, scheme: Scheme) -> None:
+    def __init__(self, encoder: PreTrainedModel, run: Run) -> None:
         super().__init__()
         self.encoder = encoder
-        self.scheme = scheme
-        self.hints = nn.Embedding(HINT_SLOTS, encoder.get_input_embeddings().embedding_dim)
+        self.pooling = run.pooling
+        self.locality = run.locality
+        self.mix = None
+        if run.scalar_mix:
+            self.mix = nn.Parameter(torch.linspace(-3, 0, encoder.config.num_hidden_layers + 1))
+
+    def embed(self, ids: Tensor, hints: Tensor) -> Tensor:
+        embedded: Tensor = self.encoder.get_input_embeddings()(ids)
+        return embedded
+
+    def _nearness(self, ids: Tensor, mask: Tensor | None) -> Tensor:
+        """An attention bias that falls with distance, steeply for some heads and gently for others."""
+        slopes = torch.logspace(-1, -5.5, self.encoder.config.num_attention_heads, base=2)
+        places = torch.arange(ids.shape[1], device=ids.device).float()
+        bias = -slopes.to(ids.device)[None, :, None, None] * (places[:, None] - places).abs()
+        return bias if mask is None else bias - 1e4 * (1 - mask)[:, None, None, :]
+
+    def states(
+        self, ids: Tensor, hints: Tensor, mask: Tensor | None, positions: Tensor, lengths: Tensor
+    ) -> Tensor:
+        """[window, word, width]"""
+        output = self.encoder(
+            inputs_embeds=self.embed(ids, hints),
+            attention_mask=self._nearness(ids, mask) if self.locality else mask,
+            output_hidden_states=self.mix is not None,
+        )
+        tokens: Tensor = output.last_hidden_state.float()
+        if self.mix is not None:
+            tokens = (torch.stack(output.hidden_states, dim=-1) * self.mix.softmax(0)).sum(-1)
+        if self.pooling == "mean":
+            sums = nn.functional.pad(tokens.cumsum(dim=1), (0, 0, 1, 0))
+            totals = _at(sums, positions + lengths) - _at(sums, positions)
+            return totals / lengths.clamp(min=1)[..., None]
+        return _at(tokens, positions)
+
+    def logits(self, states: Tensor) -> Tensor:
+        raise NotImplementedError
+
+    def scores(self, states: Tensor) -> Tensor:
+        """What an engine hands back."""
+        return self.logits(states)
+
+
+def _at(tokens: Tensor, positions: Tensor) -> Tensor:
+    if torch.jit.is_tracing():  # an exported model reads one window, for which this is far faster
+        return tokens.index_select(1, positions[0])
+    return tokens[torch.arange(len(tokens), device=tokens.device)[:, None], positions]
+
+
+class TaggingNetwork(Network):
+    membership: Tensor
+
+    def __init__(self, encoder: PreTrainedModel, run: Run) -> None:
+        super().__init__(encoder, run)
+        scheme = run.scheme
+        self.layers = scheme.layers
+        self.hints = nn.Embedding(HINT_SLOTS, encoder.config.hidden_size)
         nn.init.zeros_(self.hints.weight)
         # Each class also gets its family's logit, so rare drug classes learn from common ones.
         self.register_buffer("membership", torch.tensor(scheme.membership.T), persistent=False)
@@ -26,43 +81,35 @@ class Network(nn.Module):
         self.head = nn.Linear(encoder.config.hidden_size, scheme.layers * sum(self.parts))
         with torch.no_grad():
             self.head.weight.normal_(std=0.01)
-            self.head.bias.zero_().view(scheme.layers, -1)[:, len(scheme.families)] = 6.0
+            self.head.bias.zero_().view(scheme.layers, -1)[:, len(scheme.families)] = 6.0  # outside
 
-    def encode(self, ids: Tensor, hints: Tensor, mask: Tensor | None = None) -> Tensor:
-        embedded = self.encoder.get_input_embeddings()(ids) + self.hints(hints).sum(dim=-2)
-        states: Tensor = self.encoder(inputs_embeds=embedded, attention_mask=mask)[0]
-        return states
+    def embed(self, ids: Tensor, hints: Tensor) -> Tensor:
+        hinted: Tensor = super().embed(ids, hints) + _HINT_SCALE * self.hints(hints).sum(dim=-2)
+        return hinted
 
     def logits(self, states: Tensor) -> Tensor:
-        """[..., layer, each class then FLAGS]"""
+        """[word, layer, each class then FLAGS]"""
         with torch.autocast(states.device.type, enabled=False):
-            raw = self.head(states.float()).unflatten(-1, (self.scheme.layers, -1))
+            raw = self.head(states).view(-1, self.layers, sum(self.parts))
             families, classes, flags = raw.split(self.parts, dim=-1)
             return torch.cat([classes + families @ self.membership, flags], dim=-1)
 
-    def forward(self, ids: Tensor, hints: Tensor, mask: Tensor) -> Tensor:
-        return self.logits(self.encode(ids, hints, mask))
+    def scores(self, states: Tensor) -> Tensor:
+        logits = self.logits(states)
+        return torch.cat([logits[..., :-FLAGS].softmax(-1), logits[..., -FLAGS:].sigmoid()], dim=-1)
 
 
-def probabilities(logits: Tensor) -> Tensor:
-    return torch.cat([logits[..., :-FLAGS].softmax(-1), logits[..., -FLAGS:].sigmoid()], dim=-1)
+class DocumentNetwork(Network):
+    """The sparse-label paper's classifier: a linear layer on the summary token, with no hints."""
+
+    def __init__(self, encoder: PreTrainedModel, run: Run) -> None:
+        super().__init__(encoder, run)
+        self.head = nn.Linear(encoder.config.hidden_size, len(run.scheme.labels))
+
+    def logits(self, states: Tensor) -> Tensor:
+        logits: Tensor = self.head(states).float()
+        return logits
 
 
-def _word_weights(tags: Tensor) -> Tensor:
-    """Words of long spans weigh less, or their uncertain edges would drown the one-word spans."""
-    in_order = tags.T.flatten()
-    spans = torch.where(in_order > 0, (in_order % 2).cumsum(0), 0)
-    lengths = torch.where(spans > 0, torch.bincount(spans)[spans], 1)
-    return lengths.float().rsqrt().view(tags.T.shape).T
-
-
-def tagging_loss(logits: Tensor, tags: Tensor, times: Tensor) -> Tensor:
-    """Summed over [word, layer]: cross entropy of the class and, inside a span, of each flag."""
-    classes = logits[..., :-FLAGS].transpose(1, 2)
-    loss = functional.cross_entropy(classes, (tags + 1) // 2, reduction="none")
-    flags = torch.cat([(tags % 2).unsqueeze(-1), times], dim=-1).float()
-    flag_loss = functional.binary_cross_entropy_with_logits(
-        logits[..., -FLAGS:], flags, reduction="none"
-    )
-    loss = loss + flag_loss[..., 0] * (tags > 0) + flag_loss[..., 1:].sum(-1) * times.any(dim=-1)
-    return (loss * _word_weights(tags)).sum()
+def build_network(encoder: PreTrainedModel, run: Run) -> Network:
+    return (DocumentNetwork if run.extraction else TaggingNetwork)(encoder, run)

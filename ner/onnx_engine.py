@@ -26,9 +26,11 @@ class OnnxEngine:
             )
         except Exception:  # ONNX Runtime's errors share no narrower base class
             raise InputError(f"{model}: is damaged, or needs a newer onnxruntime") from None
+        # A model has only the inputs that its network uses.
+        self.inputs = [needed.name for needed in self.session.get_inputs()]
 
     def __call__(self, windows: Sequence[Window]) -> list[Scores]:
         return [
-            self.session.run(None, {"ids": w.ids, "hints": w.hints, "positions": w.positions})[0]
-            for w in windows
+            self.session.run(None, {name: getattr(window, name) for name in self.inputs})[0]
+            for window in windows
         ]

@@ -6,7 +6,11 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from ner.bio import Scores
-from ner.run import TOKENIZER, Run
+from ner.features import candidates
+from ner.gate import Gate
+from ner.linear import LinearReader
+from ner.run import LINEAR_READER, TOKENIZER, Run
+from ner.scispacy_words import candidate_words
 from ner.windows import Window, Windower
 from ner.words import Words, split_words
 from noteio.types import Evidence, Outline
@@ -15,16 +19,26 @@ from noteio.types import Evidence, Outline
 Engine = Callable[[Sequence[Window]], list[Scores]]
 
 
+def read_words(text: str, outline: Outline, gate: Gate | None, preprocessing: str) -> Words:
+    """The words that pass the gate, or with no gate all of them."""
+    if preprocessing == "scispacy":
+        return candidate_words(text, outline, gate)
+    return split_words(text, gate.ranges(text, outline) if gate else [(0, len(text))], outline)
+
+
 class Tagger:
     def __init__(self, run: Run, engine: Engine, *, gate: bool = True) -> None:
         self.run = run
         self.engine = engine
         self.gate = gate
         self.windower = Windower(Tokenizer.from_file(str(run.file(TOKENIZER))), run.shape)
+        self.linear = None
+        if run.linear_share:
+            self.linear = LinearReader.load(run.file(LINEAR_READER), run.linear_share)
 
-    def words(self, text: str, outline: Outline) -> Words:
-        ranges = self.run.gate.ranges(text, outline) if self.gate else [(0, len(text))]
-        return split_words(text, ranges, outline)
+    def words(self, text: str, outline: Outline, *, whole: bool = False) -> Words:
+        gate = self.run.gate if self.gate and not whole else None
+        return read_words(text, outline, gate, self.run.preprocessing)
 
     def scores(self, notes: Sequence[Words]) -> list[Scores]:
         """Each note's scores, a row a word. The engine gets all the windows at once."""
@@ -36,8 +50,9 @@ class Tagger:
     def tag(self, notes: Sequence[tuple[str, Outline]]) -> list[list[Evidence]]:
         words = [self.words(text, outline) for text, outline in notes]
         return [
-            self.run.scheme.decode(note_words, scores, outline.cues)
-            for note_words, scores, (_, outline) in zip(
-                words, self.scores(words), notes, strict=True
-            )
+            self.revise(self.run.scheme.decode(own, scores, outline.cues), text, outline)
+            for own, scores, (text, outline) in zip(words, self.scores(words), notes, strict=True)
         ]
+
+    def revise(self, spans: list[Evidence], text: str, outline: Outline) -> list[Evidence]:
+        return self.linear.revise(spans, candidates(text, outline)) if self.linear else spans

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from ner.bio import Scores
-from ner.network import Network, probabilities
+from ner.network import Network
 from ner.windows import Window
 
 
@@ -19,9 +19,10 @@ def pad(rows: Sequence[Any], value: int = 0) -> Tensor:
     return pad_sequence(tensors, batch_first=True, padding_value=value)
 
 
-def network_inputs(ids: Sequence[Any], hints: Sequence[Any]) -> dict[str, Tensor]:
-    """A batch padded on the right, whatever the tokenizer's habit."""
-    return {"ids": pad(ids), "hints": pad(hints), "mask": pad([[1] * len(row) for row in ids])}
+def network_inputs(windows: Sequence[Window]) -> dict[str, Tensor]:
+    """A batch padded on the right, whatever the tokenizer's habit. Padded words have length 0."""
+    inputs = {name: pad([getattr(w, name) for w in windows]) for name in Window.ARRAYS}
+    return inputs | {"mask": pad([np.ones_like(window.ids) for window in windows])}
 
 
 class TorchEngine:
@@ -32,16 +33,15 @@ class TorchEngine:
     @torch.inference_mode()
     def __call__(self, windows: Sequence[Window]) -> list[Scores]:
         device = next(self.network.eval().parameters()).device
-        batch_size = 16 if device.type == "cpu" else 256
+        batch_size = 8 if device.type == "cpu" else 256
         order = sorted(range(len(windows)), key=lambda index: len(windows[index].ids))
         results = {}
         for first in range(0, len(order), batch_size):
             batch = order[first : first + batch_size]
-            inputs = network_inputs(
-                [windows[i].ids for i in batch], [windows[i].hints for i in batch]
-            )
+            inputs = network_inputs([windows[index] for index in batch])
+            inputs = {name: tensor.to(device) for name, tensor in inputs.items()}
             with torch.autocast(device.type, self.dtype) if self.dtype else nullcontext():
-                logits = self.network(**{k: v.to(device) for k, v in inputs.items()})
-            for index, scores in zip(batch, probabilities(logits).cpu().numpy(), strict=True):
-                results[index] = scores[windows[index].positions]
+                scores = self.network.scores(self.network.states(**inputs)[inputs["lengths"] > 0])
+            ends = np.cumsum([len(windows[index].positions) for index in batch])
+            results.update(zip(batch, np.split(scores.cpu().numpy(), ends[:-1]), strict=True))
         return [results[index] for index in range(len(windows))]

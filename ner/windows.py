@@ -3,22 +3,30 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
-from typing import NamedTuple
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from ner.words import GLUED, SPACING, Words
+from ner.words import COLUMNS, GLUED, SPACING, Words
 
 _MOST_PIECES = 12  # of one word; more than this is noise, and would crowd a window
 
 
-class Window(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Window:
+    ARRAYS: ClassVar = ("ids", "hints", "positions", "lengths")
+
     ids: NDArray[np.int64]
     hints: NDArray[np.int64]  # a row a token
     positions: NDArray[np.int64]  # the first token of each word that this window answers for
-    words: slice  # those words
+    lengths: NDArray[np.int64]  # those words' lengths in tokens
+    first_word: int = 0
+
+    @property
+    def words(self) -> slice:
+        return slice(self.first_word, self.first_word + len(self.positions))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,27 +53,40 @@ class Windower:
         ids: list[int] = self.tokenizer.encode(spelt, add_special_tokens=False).ids
         return ids[:_MOST_PIECES] or self._filler
 
+    def _split(self, words: Words) -> list[list[int]]:
+        return list(map(self._pieces, words.texts, (words.hints[:, SPACING] == GLUED).tolist()))
+
+    def _framed(self, ids: list[int]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The ids between their special tokens, and empty hints for them."""
+        framed = np.array(self._prefix + ids + self._suffix, dtype=np.int64)
+        return framed, np.zeros((len(framed), len(COLUMNS)), dtype=np.int64)
+
+    def truncated(self, words: Words) -> Window:
+        """One window that answers for the whole text, at the encoder's summary token."""
+        ids, hints = self._framed(list(chain.from_iterable(self._split(words)))[: self.shape.size])
+        return Window(ids, hints, np.array([0 if self._prefix else len(ids) - 1]), np.array([1]))
+
     def windows(self, words: Words) -> list[Window]:
-        if not words.texts:
-            return []
-        pieces = list(map(self._pieces, words.texts, (words.hints[:, SPACING] == GLUED).tolist()))
+        """As few windows as will hold the words, of even length."""
+        pieces = self._split(words)
         lengths = np.fromiter(map(len, pieces), np.int64, len(pieces))
         ids = list(chain.from_iterable(pieces))
         hints = np.repeat(words.hints, lengths, axis=0)
         firsts = np.cumsum(lengths) - lengths
 
-        size, context = self.shape.size, self.shape.context
-        count = max(1, -(-(len(ids) - 2 * context) // (size - 2 * context)))
+        context, lead = self.shape.context, len(self._prefix)
         inner = len(ids) - 2 * context
+        count = max(1, -(-inner // (self.shape.size - 2 * context)))
         cuts = [0, *(context + inner * part // count for part in range(1, count)), len(ids)]
         first_words = np.searchsorted(firsts, cuts).tolist()
-        lead = len(self._prefix)
         windows = []
         for part in range(count):
             start, end = max(0, cuts[part] - context), min(len(ids), cuts[part + 1] + context)
-            window_ids = np.array(self._prefix + ids[start:end] + self._suffix, dtype=np.int64)
-            window_hints = np.zeros((len(window_ids), hints.shape[1]), dtype=np.int64)
+            window_ids, window_hints = self._framed(ids[start:end])
             window_hints[lead : lead + end - start] = hints[start:end]
             owned = slice(first_words[part], first_words[part + 1])
-            windows.append(Window(window_ids, window_hints, firsts[owned] - start + lead, owned))
+            if owned.start < owned.stop:
+                positions = firsts[owned] - start + lead
+                visible = np.minimum(lengths[owned], end - firsts[owned])
+                windows.append(Window(window_ids, window_hints, positions, visible, owned.start))
         return windows

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from noteio.schema import VALUES
-from noteio.types import Outline
+from noteio.types import Outline, Section
 
 # Letters (split where two words ran together, as in "dialysisHypertension"), a number, or a sign.
 WORD = re.compile(
@@ -36,6 +36,8 @@ HINTS = (
     "quit lately", "quit long ago",
     "drug stopped", "drug stopped earlier", "drug listed", "drug listed and prescribed",
     "drug given", "drug given and prescribed", "drug prescribed",
+    "mention resolved", "mention new", "mention known", "mention found",
+    "says never", "says current", "says past", "says ever",
 )  # fmt: skip
 HINT_SLOTS = 128
 _ID = {hint: number for number, hint in enumerate(HINTS)}
@@ -69,14 +71,23 @@ def _case(word: str) -> int:
 
 def split_words(text: str, ranges: Iterable[tuple[int, int]], outline: Outline) -> Words:
     """The words within `ranges`, which are sorted and do not overlap."""
-    matches = [match for start, end in ranges for match in WORD.finditer(text, start, end)]
+    places = [match.span() for start, end in ranges for match in WORD.finditer(text, start, end)]
+    return words_at(text, places, outline)
+
+
+def plain_words(text: str, within: tuple[int, int]) -> Words:
+    """The words of one stretch, with no hints from the rules."""
+    return split_words(text, [within], Outline([], [Section(0, 0, "")]))
+
+
+def words_at(text: str, places: list[tuple[int, int]], outline: Outline) -> Words:
     words = Words(
-        [match[0] for match in matches],
-        [match.start() for match in matches],
-        [match.end() for match in matches],
-        np.zeros((len(matches), len(COLUMNS)), dtype=np.int64),
+        [text[start:end] for start, end in places],
+        [start for start, _ in places],
+        [end for _, end in places],
+        np.zeros((len(places), len(COLUMNS)), dtype=np.int64),
     )
-    if not matches:
+    if not places:
         return words
     gaps = zip([0, *words.ends], words.starts, strict=False)
     words.hints[:, SPACING] = [_spacing(text[end:start]) for end, start in gaps]
@@ -87,7 +98,7 @@ def split_words(text: str, ranges: Iterable[tuple[int, int]], outline: Outline) 
         hints = words.hints[words.overlapping(cue.start, cue.end)]
         hints[:, DETAIL if cue.kind in ("premature", "relative") else CUE] = _ID[cue.kind]
         if cue.assertion or cue.moment or cue.course:
-            found = cue.assertion, cue.moment, cue.course and f"drug {cue.course}"
+            found = cue.assertion, cue.moment, cue.course and f"{cue.kind} {cue.course}"
             hints[:, ASSERTION:] = [_ID[hint or "none"] for hint in found]
         if cue.label and cue.kind == "drug":
             hints[:, DETAIL] = _ID[cue.label.value]

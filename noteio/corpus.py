@@ -51,7 +51,9 @@ def _read(file: File, texts: dict[PurePath, File], skipped: Counter[str]) -> Ite
         yield i2b2.read_note(file.read(), str(file.path), file.path.stem, skipped)
 
 
-def read_corpus(paths: Iterable[Path], *, for_training: bool = False) -> Corpus:
+def read_corpus(
+    paths: Iterable[Path], *, for_training: bool = False, needs_spans: bool = True
+) -> Corpus:
     """Read labelled notes. For training, the release's test set is left unparsed."""
     corpus = Corpus()
     seen = set()
@@ -77,11 +79,20 @@ def read_corpus(paths: Iterable[Path], *, for_training: bool = False) -> Corpus:
                     skipped.clear()
         if for_training and all(part and part[0] == "testing" for part in parts):
             raise InputError(f"{path}: is the release's test set, which is never trained on")
-        if for_training and not has_evidence and (path.is_dir() or len(files) > 1):
+        if for_training and needs_spans and not has_evidence and (path.is_dir() or len(files) > 1):
             raise InputError(
                 f"{path}: has no evidence spans (gold version); training needs the complete version"
             )
     return corpus
+
+
+def read_release_test_set(paths: Iterable[Path]) -> list[Note]:
+    """The licensed release's test notes, in the complete version if that is there."""
+    files = [file for path in paths for file in find_files(path, (".xml",))]
+    for version in ("complete", "gold"):
+        if chosen := {f.path.stem: f for f in files if release_part(f) == ("testing", version)}:
+            return [i2b2.read_note(f.read(), str(f.path), name) for name, f in chosen.items()]
+    return []
 
 
 def split_by_patient(notes: list[Note], share: float) -> tuple[list[Note], list[Note]]:

@@ -1,6 +1,6 @@
 """The task's tags and values. Label sets, validation and reports all derive from here."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 BEFORE, DURING, AFTER = TIMES = ("before DCT", "during DCT", "after DCT")
@@ -42,6 +42,12 @@ def ordered_times(times: Iterable[str]) -> tuple[str, ...]:
     return tuple(time for time in TIMES if time in present)
 
 
+def likely_times(scores: Sequence[float]) -> tuple[str, ...]:
+    """The times whose probability is a half or more, or failing that the likeliest."""
+    cut = min(0.5, max(scores))
+    return tuple(time for time, score in zip(TIMES, scores, strict=True) if score >= cut)
+
+
 class Label(NamedTuple):
     """What a tag says, apart from its time. `second` is a combination drug's other class."""
 
@@ -63,7 +69,7 @@ class Label(NamedTuple):
     @classmethod
     def parse(cls, name: str) -> "Label":
         """Read `CAD:event` or its short form `event`. A bare `CAD` is a mention."""
-        if name in VALUES:
+        if "mention" in VALUES.get(name, ()):
             return cls(name, "mention")
         tag, _, values = name.rpartition(":")
         parts = values.split("+")

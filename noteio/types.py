@@ -51,13 +51,19 @@ class Note:
         """The note with each span's start and end put through `move`."""
 
         def moved(spans: Iterable[Evidence]) -> tuple[Evidence, ...]:
-            return tuple(Evidence(*move(span.start, span.end), *span[2:]) for span in spans)
+            return tuple(Evidence._make((*move(span.start, span.end), *span[2:])) for span in spans)
 
         tags = tuple(tag._replace(evidence=moved(tag.evidence)) for tag in self.tags)
         return replace(self, tags=tags, rejected=moved(self.rejected))
 
     def __repr__(self) -> str:
         return f"Note(id={self.id!r}, {len(self.text)} characters, {len(self.tags)} tags)"
+
+
+_TRIGGERED = {
+    **{kind: Label("CAD", kind) for kind in ("event", "test", "symptom")},
+    "smoking": Label("SMOKER", "ever"),
+}
 
 
 class Cue(NamedTuple):
@@ -72,6 +78,11 @@ class Cue(NamedTuple):
     assertion: str = ""  # "negated", "somebody else's", ...
     moment: str = ""  # "stopped", "dated earlier", "quit lately", ...
     course: str = ""  # what the whole note does with a drug
+
+    @property
+    def stands_for(self) -> Label | None:
+        """The label, or one of its family, that this cue is a candidate for."""
+        return None if self.reason else self.label or _TRIGGERED.get(self.kind)
 
 
 class Section(NamedTuple):

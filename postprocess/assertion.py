@@ -43,11 +43,11 @@ _SCOPE_END = re.compile(
 _DOUBT = (
     r"(?:rule[ -]?out|look for|r/o|exclude|possibl[ey]|poss|suspect(?:ed)?|suspicio\w+|question(?:able)?|query|"
     r"risks? (?:of|for)|concerns? for|screen\w* for|(?:evaluat\w+|assess|check|test\w*|work ?up) for|"
-    r"consider(?:ing)?|(?:may|might) (?:need|require|add|start|benefit from)|"
+    r"consider(?:ing)?|excludes?|no plans? (?:to|for)(?: \w+){1,3}|(?:may|might) (?:need|require|add|start|benefit from)|"
     r"declin(?:es|ed)|refus(?:es|ed)|prevent|avoid|ddx(?: includes)?)"
 )
 _DOUBTED = re.compile(
-    rf"\b{_DOUBT}:? (?:(?:adding|starting|developing|low.dose|initiating) )?{_FILLER}$|(?<!\w)\? ?$"
+    rf"\b{_DOUBT}:? (?:(?:adding|starting|developing|low.dose|initiating) )?{_FILLER}$|(?<!\w)\? ?{_FILLER}$"
 )
 _DOUBTED_NEARBY = re.compile(
     rf"\b(?:{_DOUBT}|if|unless|whether|would|could|may|might|once|differential|risks?|discuss\w*|"
@@ -56,15 +56,19 @@ _DOUBTED_NEARBY = re.compile(
 _CONDITION_AFTER = re.compile(r"\b(?:if|unless|unlikely|considered|screening|risk|not indicated)\b")
 _PATIENT = re.compile(r"\b(?:patient|pt|himself|herself|personal|own|pmhx?|(?<!who )s?he|I)\b")
 _COMPANION = re.compile(r"\b(?:per|with|w/|by|to|from|like|unlike|as) (?:his |her |the )?$")
-_OTHER_PEOPLE = re.compile(r"\b(?:family (?:history|hx|h/o)|fm?hx?|relatives?)\b")
+_OTHER_PEOPLE = re.compile(
+    r"\b(?:family (?:history|hx|h/o)|fm?hx?|relatives?|family members?|[mp]aternal(?= $))\b"
+)
 _IN_RELATIVE = re.compile(
     r" (?:runs )?in (?:his |her |the |both |a )?(?:family|father|mother|parents|brother|sister)"
 )
 _ALLERGIC = re.compile(
     r"\b(?:allerg\w+|intoleran\w+|adrs?)\b(?: to| of|:| -)? ?(?:[\w-]+(?:, | and | or ))*$"
 )
-_ALLERGY_AFTER = re.compile(r"[ -](?:allerg|intoleran)")
-_EYE = re.compile(r"\b(?:eye|ophth\w*|drops|ou)\b")
+_ALLERGY_AFTER = re.compile(
+    r"[ -](?:allerg|intoleran|(?:\w+ )?contraindicated|(?:was |were |is )?not (?:prescribed|started|given|indicated))"
+)
+_EYE = re.compile(r"\b(?:eye|ophth\w*|drops|gtts|o[us])\b")
 _OTHER_ORGAN = re.compile(
     r"\b(?:ureter\w*|urethra\w*|renal(?! (?:fail|insuff|dis))|biliary|bile|ercp|pancrea\w*|o?esophag\w*|"
     r"gastric|bowel|mesenteric|carotid|iliac|fem\w*(?<!female)|poplit\w*|sfa|leg|limb|fistula|subclavian|"

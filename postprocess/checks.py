@@ -14,6 +14,7 @@ _PLAUSIBLE = 0.15  # and what it needs when a parser has found the value too
 _SEVERAL_VALUES = re.compile(
     r"\d'?s\b|\d ?(?:-|to|and) ?\d|\b(?:rang|run|ran\b|averag|over|above|all\b)", re.IGNORECASE
 )
+_NEAR = 10  # characters
 _GLUCOSE = Label.parse("glucose")
 
 
@@ -43,12 +44,32 @@ def lookalikes(case: Case, spans: list[Evidence]) -> list[Evidence]:
 
     def is_lookalike(span: Evidence) -> bool:
         cues = list(case.cues(span))
-        is_named = any(cue.label == span.label for cue in cues)
+        is_named = any(
+            cue.stands_for and cue.stands_for.family == span.label.family for cue in cues
+        )
         return not is_named and any(
             c.kind == "lookalike" and c.value == span.label.tag for c in cues
         )
 
     return [span._replace(reason=LOOKALIKE) if is_lookalike(span) else span for span in spans]
+
+
+def anchors(case: Case, spans: list[Evidence]) -> list[Evidence]:
+    """Far from any word of the vocabulary, the tagger has to be sure."""
+
+    def is_adrift(span: Evidence) -> bool:
+        wide = span._replace(start=span.start - _NEAR, end=span.end + _NEAR)
+        labels = (
+            cue.stands_for for cue in case.cues(span if span.label.value == "mention" else wide)
+        )
+        return not any(label and label.family == span.label.family for label in labels)
+
+    return [
+        span._replace(reason=span.reason or "no known word for it")
+        if span.confidence < _SURE and is_adrift(span)
+        else span
+        for span in spans
+    ]
 
 
 def _checked_value(case: Case, reader: ValueReader, span: Evidence) -> Evidence:

@@ -16,6 +16,7 @@ Rule = Callable[[Case, list[Evidence]], list[Evidence]]
 _RULES: dict[str, Rule] = {
     "drug_names": checks.drug_names,
     "lookalikes": checks.lookalikes,
+    "anchors": checks.anchors,
     "values": checks.values,
     "family_history": checks.family_history,
     "context": context.apply,

@@ -70,7 +70,10 @@ _TODAY = re.compile(
 _PLANNED = re.compile(
     r"\b(?:scheduled|booked|planned|is to undergo|will undergo|listed for|tomorrow)\b"
 )
-_NEW = re.compile(r"\b(?:new(?:ly)?|not previously known|first diagnos\w+)\b")
+_NEW = re.compile(
+    r"\b(?:newly|new(?:.onset)?(?! \w{3,}| ?-)|new (?:dx|diagnosis)|not previously known|first diagnos\w+)\b"
+)
+_KNOWN = re.compile(r"\b(?:history|hx|h/o|known|pmhx?|background|long.?standing|chronic)\b")
 _RESOLVED = re.compile(r"\b(?:resolved|remission|no longer)\b")
 _CLAUSE = re.compile(r"[;>]|,(?! ?\d{4})")
 _QUIT = re.compile(
@@ -80,7 +83,28 @@ _SINCE = re.compile(
     rf"(?P<over>(?:over|more than|>) ?)?(?P<under>(?:less than|under|<) ?)?\b(?P<count>{_COUNT})[ -]?(?P<unit>{_UNIT})\b(?! old| of)"
     r"|\b(?P<lately>last (?:week|month)|yesterday|recently|this (?:week|month|year))|\b(?P<long>years|decades) ago"
 )
-_NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()
+_NO_LONGER = re.compile(
+    r"\b(?:ex|former\w*|remote\w*|distant|past(?! med)|previous\w*|prior|used to|reformed|no longer)\b"
+)
+_NEVER = re.compile(r"\b(?:non|never|nil\b|neither|nor\b)")
+_SMOKES_NOW = re.compile(
+    r"\b(?:current\w*|active\w*|still|smokes|abuse|dependence|cessation|to (?:quit|stop)|continue\w*)\b"
+)
+_HAS_SMOKED = re.compile(r"\b(?:history|hx|h/o|smoked|quit|stopped|pack.?y\w+|pk.?yrs?)\b")
+_NUMBERS = [
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+]
 _OTHER_HABIT = re.compile(r"\b(?:etoh|alcohol|drink\w*|cocaine|marijuana|work\w*|job)\b")
 
 
@@ -152,8 +176,22 @@ def dated(before: str, after: str, today: datetime.date | None) -> str:
 
 def onset(before: str, after: str) -> str:
     """Whether a disease is new or gone."""
-    near = _CLAUSE.split(before)[-1][-28:] + " " + after[:32].partition(";")[0]
-    return RESOLVED if _RESOLVED.search(near) else NEW if _NEW.search(near) else ""
+    near = _CLAUSE.split(before)[-1][-28:] + "x " + after[:32].partition(";")[0]
+    if _RESOLVED.search(near):
+        return RESOLVED
+    return NEW if _NEW.search(near) else EARLIER if _KNOWN.search(before) else ""
+
+
+def smoking_wording(before: str, word: str, after: str, *, is_negated: bool) -> str:
+    """The status that a smoking word suggests within its own clause."""
+    clause = f"{_CLAUSE.split(before)[-1][-40:]}{word}{re.split('[;,]', after)[0][:30]}"
+    if _NO_LONGER.search(clause):
+        return "says past"
+    if is_negated or _NEVER.search(clause):
+        return "says never"
+    if _SMOKES_NOW.search(clause):
+        return "says current"
+    return "says ever" if _HAS_SMOKED.search(clause) else "says current"
 
 
 def _is_over_a_year(since: re.Match[str]) -> bool:

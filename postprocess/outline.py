@@ -15,6 +15,8 @@ from postprocess.sections import find_sections, section_at
 from postprocess.values import TASK_LIMITS, Limits, find_values
 from postprocess.vocabulary import find_terms
 
+_UNTRUE = (NEGATED, DOUBTED, OTHERS, ALLERGY)
+_CAD = Label("CAD", "mention")
 _ANY_VESSEL = re.compile(r"stent|bypass|angioplast|infarct|revascul|atherect", re.IGNORECASE)
 _HEART = re.compile(
     r"coronar|myocard|\bcad\b|\bn?(?:ste)?mi\b|angina|\blad\b|\brca\b|circ|cabg|\bpci\b|cardiac|cardiol|"
@@ -28,15 +30,19 @@ def _read(text: str, cue: Cue, sections: list[Section], today: datetime.date | N
     start, end = sentence_around(text, cue.start, cue.end, before=160, after=90)
     before, after = text[start : cue.start].lower(), text[cue.end : end].lower()
     section = section_at(sections, cue.start).kind
+    verdict = assertion(before, after, kind=cue.kind, section=section)
     if cue.kind == "drug":
         moment = moments.drug_action(before, after)
     elif cue.kind == "mention":
         moment = moments.onset(before, after)
     elif cue.kind == "smoking":
         moment = moments.time_since_quitting(text[start:end].lower(), today)
+        word = text[cue.start : cue.end].lower()
+        moment = moment or moments.smoking_wording(
+            before, word, after, is_negated=verdict == NEGATED
+        )
     else:
         moment = moments.dated(before, after, today)
-    verdict = assertion(before, after, kind=cue.kind, section=section)
     return cue._replace(assertion=verdict, moment=moment)
 
 
@@ -44,7 +50,7 @@ def _with_drug_courses(cues: list[Cue], sections: list[Section]) -> list[Cue]:
     """Tell each drug's cues what the whole note does with the drug."""
     done: dict[Label | None, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for cue in cues:
-        if cue.kind == "drug" and cue.assertion not in (NEGATED, DOUBTED, OTHERS, ALLERGY):
+        if cue.kind == "drug" and cue.assertion not in _UNTRUE:
             section = section_at(sections, cue.start).kind
             by_section = {"drugs": moments.CONTINUED, "discharge drugs": moments.DISCHARGED_ON}
             done[cue.label][cue.value].add(cue.moment or by_section.get(section, ""))
@@ -63,6 +69,25 @@ def _with_drug_courses(cues: list[Cue], sections: list[Section]) -> list[Cue]:
         return "prescribed" if is_new else ""
 
     return [cue._replace(course=course(cue)) if cue.kind == "drug" else cue for cue in cues]
+
+
+def _with_disease_courses(cues: list[Cue], sections: list[Section]) -> list[Cue]:
+    """Tell each disease's cues whether the note has it as history, as new, or as just found."""
+    signs: dict[Label | None, set[str]] = defaultdict(set)
+    for cue in cues:
+        if cue.kind == "mention" and cue.assertion not in _UNTRUE:
+            signs[cue.label] |= {cue.moment, section_at(sections, cue.start).kind}
+    has_test = any(c.kind == "test" and not (c.reason or c.assertion or c.moment) for c in cues)
+
+    def course(cue: Cue) -> str:
+        for sign in (moments.RESOLVED, moments.NEW):
+            if sign in signs[cue.label]:
+                return sign
+        if signs[cue.label] & {moments.EARLIER, "past"}:
+            return "known"
+        return "found" if has_test and cue.label == _CAD else ""
+
+    return [cue._replace(course=course(cue)) if cue.kind == "mention" else cue for cue in cues]
 
 
 def _without_other_organs(text: str, cues: list[Cue]) -> list[Cue]:
@@ -87,5 +112,6 @@ def outline(text: str, limits: Limits = TASK_LIMITS, date: datetime.date | None 
     today = date or record_date(text)
     cues = [cue if cue.reason else _read(text, cue, sections, today) for cue in cues]
     cues = _without_other_organs(text, _with_drug_courses(cues, sections))
+    cues = _with_disease_courses(cues, sections)
     cues += find_family_history(text, terms, sections)
     return Outline(sorted(cues, key=lambda cue: (cue.start, -cue.end)), sections)

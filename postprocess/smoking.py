@@ -16,7 +16,12 @@ def _stated(case: Case, spans: list[Evidence]) -> list[Evidence]:
 def settle(case: Case, spans: list[Evidence]) -> list[Evidence]:
     """The time since quitting decides; failing that, the statuses are read together."""
     stated = _stated(case, spans)
-    quit_times = {span: cue.moment for span in stated for cue in case.own_cues(span) if cue.moment}
+    quit_times = {
+        span: cue.moment
+        for span in stated
+        for cue in case.own_cues(span)
+        if cue.moment in _BY_QUIT_TIME
+    }
     statuses = {span.label for span in stated if span not in quit_times}
     sure = {span.label for span in stated if span not in quit_times and span.confidence > 0.9}
     if quit_times and not (_CURRENT in sure and moments.QUIT_LATELY not in quit_times.values()):

@@ -4,22 +4,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
 
-from noteio.schema import AFTER, BEFORE, DURING, TIMES, Label
+from noteio.schema import AFTER, BEFORE, DURING, TIMES, Label, likely_times
 from noteio.types import Evidence
 from postprocess import moments
 from postprocess.case import Case
 from postprocess.values import MEASURED
 
+_TELLING = (moments.NEW, moments.RESOLVED)
 _BY_DATE = {moments.DATED_EARLIER: (BEFORE,), moments.DATED_TODAY: (DURING,)}
 
 
 def _scores(span: Evidence) -> Sequence[float]:
     return span.time_scores or [float(time in span.times) for time in TIMES]
-
-
-def _likely(scores: Sequence[float]) -> tuple[str, ...]:
-    cut = min(0.5, max(scores))
-    return tuple(time for time, score in zip(TIMES, scores, strict=True) if score >= cut)
 
 
 def dates(case: Case, spans: list[Evidence]) -> list[Evidence]:
@@ -44,7 +40,7 @@ def _drug_times(case: Case, mentions: list[Evidence]) -> tuple[str, ...]:
         for span in mentions
         if any(c.moment in (moments.STOPPED, moments.STOPPED_EARLIER) for c in case.own_cues(span))
     ]
-    return _likely([fmean(before), fmean(during), fmean(stops or after)])
+    return likely_times([fmean(before), fmean(during), fmean(stops or after)])
 
 
 def drug_time(case: Case, spans: list[Evidence]) -> list[Evidence]:
@@ -72,7 +68,9 @@ def disease_time(case: Case, spans: list[Evidence]) -> list[Evidence]:
             by_disease[span.label].append(span)
     times = {}
     for label, mentions in by_disease.items():
-        telling = [span for span in mentions if any(cue.moment for cue in case.own_cues(span))]
+        telling = [
+            span for span in mentions if any(cue.moment in _TELLING for cue in case.own_cues(span))
+        ]
         columns = zip(*map(_scores, telling or mentions), strict=True)
         before, during, after = map(fmean, columns)
         choices = {

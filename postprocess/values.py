@@ -1,11 +1,13 @@
 """Measured values: finding them in prose and tables, converting units, comparing with limits."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from noteio.dates import DATE
+from noteio.errors import InputError
 from noteio.schema import Label
 from noteio.text import sentence_around
 from noteio.types import Cue
@@ -38,6 +40,11 @@ class Limits:
     waist_men: float = 40
     waist_women: float = 35
 
+    def __post_init__(self) -> None:
+        for name, limit in vars(self).items():
+            if not (isinstance(limit, int | float) and 0 < limit < math.inf):
+                raise InputError(f"limit {name}: the value must be a number above 0, got {limit!r}")
+
 
 TASK_LIMITS = Limits()
 
@@ -49,7 +56,7 @@ _PRESSURE = re.compile(
 _NUMBER = re.compile(r"(?<![\w./])\d+(?:\.\d+|,\d(?!\d))?(?![\d/]|[.:]\d|st\b|nd\b|rd\b|th\b)")
 _NOT_A_RESULT = re.compile(
     r"[\s-]{0,2}(?:(?:to|-) ?\d+ ?)?(?:mg(?! ?/|%| per)|mcg|units?|u|iu|lbs?|pounds|kg(?! ?/| per| m)|"
-    r"y|yo|yrs?|years?|mos?|months?|wks?|weeks?|days?|hours?|hrs?|(?-i:h)|min\w*|times|x|[ap]\.?m|points|bpm)\b",
+    r"y|yo|yrs?|years?|mos?|months?|wks?|weeks?|days?|hours?|hrs?|(?-i:h)|min\w*|times|x|[ap]\.?m|points|bpm|ms|msec|ml|cc|mm(?! ?hg|ol))\b",
     re.IGNORECASE,
 )
 _OTHER_TEST = re.compile(

@@ -1,7 +1,6 @@
 """Options for reading and tagging notes, shared by the commands."""
 
 import argparse
-import math
 from dataclasses import fields
 from pathlib import Path
 
@@ -60,12 +59,9 @@ def _limit(assignment: str) -> tuple[str, float]:
     if name not in _LIMIT_NAMES:
         raise InputError(f"--limit {assignment}: the name must be one of {', '.join(_LIMIT_NAMES)}")
     try:
-        value = float(written)
+        return name, float(written)
     except ValueError:
-        value = math.nan
-    if not 0 < value < math.inf:
-        raise InputError(f"--limit {assignment}: the value must be a number above 0")
-    return name, value
+        raise InputError(f"--limit {assignment}: the value must be a number above 0") from None
 
 
 def settings_from(arguments: argparse.Namespace) -> Settings:

@@ -6,6 +6,7 @@ from pathlib import Path
 import configs
 from noteio.corpus import Corpus, read_corpus, split_by_patient
 from noteio.errors import InputError
+from noteio.sources import Failure, read_notes
 from noteio.types import Note
 
 FICTIONAL_NOTES = Path(__file__).parents[1] / "data" / "fictional"
@@ -32,7 +33,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--config", required=True, metavar="MODEL",
         help=f"{', '.join(configs.names())}, a .toml file, a hub name or a folder",
     )  # fmt: skip
+    parser.add_argument("--preset", help="transformer-paper or sparse-paper: that paper's settings")
     add_corpus_arguments(parser)
+    parser.add_argument(
+        "--unlabelled", nargs="+", default=[], type=Path, metavar="INPUT",
+        help="more notes for mlm_epochs, in any format that extract reads",
+    )  # fmt: skip
     parser.add_argument("--out", type=Path, metavar="RUN_DIR", help="default: runs/MODEL")
 
 
@@ -52,7 +58,9 @@ def read_split(
         print(
             "No data given: training on the fictional, model-written notes that ship with cardiorisk."
         )
-    corpus = read_corpus(arguments.data or [FICTIONAL_NOTES], for_training=True)
+    corpus = read_corpus(
+        arguments.data or [FICTIONAL_NOTES], for_training=True, needs_spans=not config.classify
+    )
     _describe(corpus)
     if arguments.dev:
         dev = read_corpus(arguments.dev).notes
@@ -66,10 +74,22 @@ def read_split(
     return train, dev
 
 
+def _read_unlabelled(paths: list[Path], config: configs.Config) -> list[Note]:
+    if paths and not config.mlm_epochs:
+        raise InputError("--unlabelled is read only by language-model training: --set mlm_epochs=1")
+    notes = []
+    for note in read_notes(paths):
+        if isinstance(note, Failure):
+            raise InputError(f"{note.id}: {note.cause}")
+        notes.append(note)
+    return notes
+
+
 def run(arguments: argparse.Namespace) -> None:
-    config = configs.load(arguments.config, arguments.set)
+    config = configs.load(arguments.config, arguments.set, arguments.preset)
     train_notes, dev_notes = read_split(arguments, config)
+    unlabelled = _read_unlabelled(arguments.unlabelled, config)
 
     from ner.training.train import train
 
-    train(config, train_notes, dev_notes, arguments.out or Path("runs") / config.name)
+    train(config, train_notes, dev_notes, arguments.out or Path("runs") / config.name, unlabelled)

@@ -5,10 +5,9 @@ from contextlib import closing
 from itertools import chain
 
 from cardiorisk.batch.workers import process
-from cardiorisk.pipeline import BUNDLED_MODEL, Settings
+from cardiorisk.pipeline import Settings
 from cardiorisk.report.gather import Cohort
 from ner.engines import uses_gpu
-from ner.run import Run
 from noteio.results import from_line, to_line
 from noteio.sources import Failure
 from noteio.types import Note
@@ -26,8 +25,7 @@ def tag_cohort(
     if not waiting:
         return
     done = [result for result in cohort.results if result[0].tags and not retag]
-    runs = [Run.load(folder) for folder in settings.models or (BUNDLED_MODEL,)]
-    on_gpu = uses_gpu(runs, settings.device)
+    on_gpu = uses_gpu(settings.runs(), settings.device)
     with closing(process(waiting, settings, [_line], workers=None, on_gpu=on_gpu)) as chunks:
         for outcome in chain.from_iterable(chunks):
             if isinstance(outcome, Failure):

@@ -3,36 +3,65 @@ resumed run ends with the same weights as an unbroken one."""
 
 import json
 import shutil
-from collections.abc import Sequence
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import TypeVar
 
 import torch
 from accelerate import Accelerator
+from accelerate.utils import DistributedDataParallelKwargs, gather_object
+from safetensors.torch import save_model
 from torch import Tensor, nn
 from tqdm import tqdm
 
 from configs import Config
+from ner.run import WEIGHTS
 
 Batch = dict[str, Tensor]
 Metrics = dict[str, float]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 CHECKPOINTS = "checkpoints"
 
 
-class Task(Protocol):
-    """What is being learnt. `model(**batch)` gives the loss."""
+@dataclass(kw_only=True)
+class Task(ABC):
+    """What is being learnt. `model(**batch)` gives the loss, and `saved` is the part to keep."""
 
     model: nn.Module
+    saved: nn.Module
+    config: Config
+    accelerator: Accelerator
+    folder: Path
 
+    @abstractmethod
     def batches(self, epoch: int) -> Sequence[Batch]: ...
 
+    @abstractmethod
     def evaluate(self) -> Metrics:
         """Scores on the development set, the same in every process."""
 
+    @abstractmethod
     def merit(self, metrics: Metrics) -> float:
         """The epoch with the highest merit is kept."""
 
-    def save(self) -> None: ...
+    def save(self) -> None:
+        partial = self.folder / f"{WEIGHTS}.partial"
+        save_model(self.saved, str(partial))
+        partial.replace(self.folder / WEIGHTS)
+
+    def shared_out(
+        self, work: Callable[[list[Item]], list[Result]], items: list[Item]
+    ) -> list[Result]:
+        """Each process works on its own items, so none is repeated to fill a batch."""
+        share = range(self.accelerator.process_index, len(items), self.accelerator.num_processes)
+        with self.accelerator.autocast():
+            results = work([items[index] for index in share])
+        gathered = gather_object(list(zip(share, results, strict=True)))
+        return [result for _, result in sorted(gathered, key=lambda pair: pair[0])]
 
 
 def fastest_precision() -> str:
@@ -44,7 +73,11 @@ def fastest_precision() -> str:
 
 def make_accelerator(config: Config) -> Accelerator:
     precision = fastest_precision() if config.precision == "auto" else config.precision
-    return Accelerator(mixed_precision=precision, cpu=not torch.cuda.is_available())
+    # XLNet has weights that no input here reaches.
+    distributed = DistributedDataParallelKwargs(find_unused_parameters=True)
+    return Accelerator(
+        mixed_precision=precision, cpu=not torch.cuda.is_available(), kwargs_handlers=[distributed]
+    )
 
 
 def _optimizer(model: nn.Module, config: Config) -> torch.optim.Optimizer:
@@ -94,11 +127,16 @@ class _Checkpoints:
                     shutil.rmtree(old)
 
 
-def fit(task: Task, config: Config, accelerator: Accelerator, folder: Path) -> list[Metrics]:
+def fit(task: Task) -> list[Metrics]:
     """Train, saving the best epoch as it comes. Gives each epoch's metrics."""
+    config, accelerator = task.config, task.accelerator
+    accelerator.print(
+        f"Training on {accelerator.num_processes} x {accelerator.device.type}, "
+        f"mixed precision: {accelerator.mixed_precision}."
+    )
     accelerator.free_memory()
     model, optimizer = accelerator.prepare(task.model, _optimizer(task.model, config))
-    checkpoints = _Checkpoints(accelerator, folder)
+    checkpoints = _Checkpoints(accelerator, task.folder)
     first_epoch, first_step, history, total_loss = checkpoints.load()
     rank, processes = accelerator.process_index, accelerator.num_processes
     bar = tqdm(
@@ -109,8 +147,8 @@ def fit(task: Task, config: Config, accelerator: Accelerator, folder: Path) -> l
         smoothing=0,
         disable=None if accelerator.is_local_main_process else True,
     )
-    unsaved = 0
     for epoch in range(first_epoch, config.epochs):
+        started = time.perf_counter()
         batches = task.batches(epoch)
         steps = -(-len(batches) // processes)
         model.train()
@@ -127,15 +165,17 @@ def fit(task: Task, config: Config, accelerator: Accelerator, folder: Path) -> l
             optimizer.zero_grad()
             total_loss += loss.item()
             bar.update(progress * config.epochs - bar.n)
-            if (unsaved := unsaved + 1) % config.checkpoint_steps == 0:
+            if (step + 1) % config.checkpoint_steps == 0:
                 checkpoints.save(epoch, step + 1, history, total_loss)
-        metrics = {"epoch": epoch + 1, "train_loss": total_loss / steps, **task.evaluate()}
+        metrics = {"epoch": epoch + 1, "seconds": time.perf_counter() - started}
+        metrics |= {"train_loss": total_loss / steps, **task.evaluate()}
         first_step, total_loss = 0, 0.0
         if accelerator.is_main_process:
             bar.write("  ".join(f"{name} {value:.4g}" for name, value in metrics.items()))
             if all(task.merit(metrics) >= task.merit(earlier) for earlier in history):
                 task.save()
         history.append(metrics)
+        checkpoints.save(epoch + 1, 0, history, 0.0)
     bar.close()
     accelerator.wait_for_everyone()
     return history

@@ -6,7 +6,9 @@ from dataclasses import replace
 from evaluation.documents import micro_counts
 from evaluation.spans import span_f1, token_accuracy
 from ner.bio import Scheme
+from ner.features import candidates
 from ner.gate import Gate, covers
+from ner.linear import LinearReader
 from ner.run import Run
 from ner.training.data import Example
 from ner.training.loop import Metrics
@@ -16,6 +18,7 @@ from postprocess.collapse import collapse
 
 Found = Sequence[list[Evidence]]
 _THRESHOLDS = (0.35, 0.65, 0.8)
+_LINEAR_SHARES = (0.6, 0.4)
 _LEAST_GAIN = 3  # document tags put right; fewer is noise
 
 
@@ -66,7 +69,7 @@ def gate_recall(examples: Iterable[Example], gate: Gate) -> float:
     return sum(kept) / len(kept) if kept else 1.0
 
 
-def select_rules(examples: Sequence[Example], found: Found, run: Run) -> tuple[Run, Metrics]:
+def _select_rules(examples: Sequence[Example], found: Found, run: Run) -> tuple[Run, Metrics]:
     """Drop, worst first, each rule that does not raise document F1. Also gives each rule's gain."""
     gains: Metrics = {}
     while run.rules:
@@ -80,7 +83,7 @@ def select_rules(examples: Sequence[Example], found: Found, run: Run) -> tuple[R
     return run, gains
 
 
-def select_thresholds(examples: Sequence[Example], found: Found, run: Run) -> Run:
+def _select_thresholds(examples: Sequence[Example], found: Found, run: Run) -> Run:
     """Move a family's threshold only where that clearly helps."""
     fewest = _errors(examples, found, run)[1]
     for family in run.scheme.families:
@@ -90,3 +93,25 @@ def select_thresholds(examples: Sequence[Example], found: Found, run: Run) -> Ru
             fewest = min(errors)
             run = trials[errors.index(fewest)]
     return run
+
+
+def select_linear_share(
+    examples: Sequence[Example], found: Found, run: Run, reader: LinearReader
+) -> tuple[Run, Found]:
+    """The linear reader's best say in each decision, which may be none, and the revised spans."""
+    seen = [candidates(note.text, outline) for note, outline in examples]
+    trials = {
+        share: list(map(LinearReader(reader.tables, share).revise, found, seen))
+        for share in _LINEAR_SHARES
+    }
+    trials[0.0] = list(found)
+    share = max(trials, key=lambda share: document_f1(examples, trials[share], run))
+    return replace(run, linear_share=share), trials[share]
+
+
+def tune(
+    examples: Sequence[Example], found: Found, run: Run, *, select_rules: bool
+) -> tuple[Run, Metrics]:
+    """The run with the rules and thresholds that suit these notes, and what each rule gains."""
+    selected, gains = _select_rules(examples, found, run)
+    return _select_thresholds(examples, found, selected if select_rules else run), gains

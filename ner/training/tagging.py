@@ -1,90 +1,78 @@
 """Token tagging as a task for the training loop."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from random import Random
 
 import torch
-from accelerate import Accelerator
-from accelerate.utils import gather_object
-from safetensors.torch import save_model
 from torch import Tensor, nn
 from torch.nn import functional
 
-from configs import Config
-from ner.network import IGNORED, Network, tagging_loss
-from ner.run import WEIGHTS
+from ner.bio import FLAGS
+from ner.network import Network
 from ner.tagger import Tagger
 from ner.training.augment import augment
 from ner.training.data import Example, WindowBatches, window_dataset
-from ner.training.loop import Batch, Metrics
+from ner.training.loop import Batch, Metrics, Task
 from ner.training.scoring import score_spans
 
 
+def _word_weights(tags: Tensor) -> Tensor:
+    """Words of long spans weigh less, or their uncertain edges would drown the one-word spans."""
+    in_order = tags.T.flatten()
+    spans = torch.where(in_order > 0, (in_order % 2).cumsum(0), 0)
+    lengths = torch.where(spans > 0, torch.bincount(spans)[spans], 1)
+    return lengths.float().rsqrt().view(tags.T.shape).T
+
+
+def _tagging_loss(logits: Tensor, tags: Tensor, times: Tensor) -> Tensor:
+    """Summed over [word, layer]: cross entropy of the class and, inside a span, of each flag."""
+    classes = logits[..., :-FLAGS].transpose(1, 2)
+    loss = functional.cross_entropy(classes, (tags + 1) // 2, reduction="none")
+    flags = torch.cat([(tags % 2).unsqueeze(-1), times], dim=-1).float()
+    flag_loss = functional.binary_cross_entropy_with_logits(
+        logits[..., -FLAGS:], flags, reduction="none"
+    )
+    loss = loss + flag_loss[..., 0] * (tags > 0) + flag_loss[..., 1:].sum(-1) * times.any(dim=-1)
+    return (loss * _word_weights(tags)).sum()
+
+
 class TaggingLoss(nn.Module):
+    """With a teacher, the network also learns to give each word the teacher's state."""
+
     def __init__(self, network: Network, teacher: Network | None = None, distil: float = 0) -> None:
         super().__init__()
         self.network = network
         self.teacher = teacher.requires_grad_(False) if teacher else None
         self.distil = distil
 
-    def forward(
-        self,
-        ids: Tensor,
-        hints: Tensor,
-        mask: Tensor,
-        positions: Tensor,
-        tags: Tensor,
-        times: Tensor,
-    ) -> Tensor:
-        rows = torch.arange(len(ids), device=ids.device)[:, None]
-        is_word = tags[..., 0] != IGNORED
-        states = self.network.encode(ids, hints, mask)[rows, positions][is_word]
-        loss = tagging_loss(self.network.logits(states), tags[is_word], times[is_word])
+    def forward(self, tags: Tensor, times: Tensor, **inputs: Tensor) -> Tensor:
+        is_word = inputs["lengths"] > 0
+        states = self.network.states(**inputs)[is_word]
+        loss = _tagging_loss(self.network.logits(states), tags[is_word], times[is_word])
         if self.teacher:
-            wanted = self.teacher.eval().encode(ids, hints, mask)[rows, positions][is_word]
-            distance = functional.mse_loss(states.float(), wanted.float(), reduction="none")
-            loss = loss + self.distil * distance.mean(dim=-1).sum()
+            wanted = self.teacher.eval().states(**inputs)[is_word]
+            loss = loss + self.distil * (states - wanted).square().mean(dim=-1).sum()
         return loss / is_word.sum().clamp(min=1)
 
 
-class Tagging:
-    def __init__(
-        self,
-        loss: TaggingLoss,
-        tagger: Tagger,
-        train: Sequence[Example],
-        dev: Sequence[Example],
-        config: Config,
-        accelerator: Accelerator,
-    ) -> None:
-        self.model: nn.Module = loss
-        self.network = loss.network
-        self.tagger = tagger
-        self.train = train
-        self.dev = dev
-        self.config = config
-        self.accelerator = accelerator
+@dataclass(kw_only=True)
+class Tagging(Task):
+    tagger: Tagger
+    train: Sequence[Example]
+    dev: Sequence[Example]
 
     def batches(self, epoch: int) -> Sequence[Batch]:
         config, random = self.config, Random(f"{self.config.seed} {epoch}")
         examples = (
-            augment(e, random) if random.random() < config.augment else e for e in self.train
+            augment(example, random) if random.random() < config.augment else example
+            for example in self.train
         )
-        dataset = window_dataset(examples, self.tagger, config, random)
-        return WindowBatches(dataset, self.network.scheme.layers, config.batch_tokens, random)
+        return WindowBatches(window_dataset(examples, self.tagger, config, random), config, random)
 
     def evaluate(self) -> Metrics:
-        """Each process tags its own notes, so none is repeated to fill a batch."""
-        share = range(self.accelerator.process_index, len(self.dev), self.accelerator.num_processes)
-        with self.accelerator.autocast():
-            found = self.tagger.tag([(self.dev[i].note.text, self.dev[i].outline) for i in share])
-        gathered = sorted(gather_object(list(zip(share, found, strict=True))))
-        return score_spans(self.dev, [spans for _, spans in gathered], self.tagger.run)
+        found = self.shared_out(self.tagger.tag, [(note.text, seen) for note, seen in self.dev])
+        return score_spans(self.dev, found, self.tagger.run)
 
     def merit(self, metrics: Metrics) -> float:
         return metrics["document_f1"]
-
-    def save(self) -> None:
-        partial = self.tagger.run.folder / f"{WEIGHTS}.partial"
-        save_model(self.network, str(partial))
-        partial.replace(self.tagger.run.folder / WEIGHTS)

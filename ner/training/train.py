@@ -1,15 +1,14 @@
 """From labelled notes to a finished run folder."""
 
 import copy
-import hashlib
-import json
 import shutil
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import torch
 from accelerate import Accelerator
 from accelerate.utils import set_seed
 from tokenizers import Tokenizer
@@ -17,71 +16,169 @@ from tokenizers import Tokenizer
 from configs import Config
 from ner import run as files
 from ner.bio import Scheme, stack
-from ner.encoders import load_pretrained
+from ner.classifier import Classifier
+from ner.encoders import fast_tokenizer, load_checkpoint, longest_window
 from ner.export import export, load_network
+from ner.extracts import Extraction
 from ner.gate import Gate
-from ner.network import Network
+from ner.network import Network, build_network
 from ner.onnx_engine import OnnxEngine
 from ner.run import Run
 from ner.tagger import Tagger
 from ner.torch_engine import TorchEngine
-from ner.training import scoring, shrink
+from ner.training import classifying, scoring, shrink
+from ner.training import folder as run_folder
 from ner.training.data import Example
-from ner.training.loop import CHECKPOINTS, fit, make_accelerator
+from ner.training.linear_fit import fit_linear_reader
+from ner.training.loop import CHECKPOINTS, Task, fit, make_accelerator
+from ner.training.masked_lm import continue_pretraining
 from ner.training.tagging import Tagging, TaggingLoss
 from ner.windows import WindowShape
 from noteio.errors import InputError
+from noteio.schema import LABELS
 from noteio.types import Note
 from postprocess.collapse import RULES
 
-_PLAN = "training.json"
+_LANGUAGE_MODEL = "language-model"
 _IMPORTANCE_BATCHES = 40
 
 
-def claim_folder(folder: Path, config: Config, notes: Sequence[Note]) -> None:
-    """Take an empty folder, or one in which this very job was cut short. Nothing is overwritten."""
-    content = repr([(note.text, sorted(note.tags)) for note in notes]).encode()
-    plan = {"config": asdict(config), "notes_sha256": hashlib.sha256(content).hexdigest()}
-    if (folder / files.METRICS).exists():
-        raise InputError(f"{folder}: already holds a finished run; remove it or pass another --out")
-    if (folder / _PLAN).exists():
-        if json.loads((folder / _PLAN).read_bytes()) != plan:
-            raise InputError(f"{folder}: holds an unfinished run with other settings or notes")
-    elif folder.exists() and any(folder.iterdir()):
-        raise InputError(f"{folder}: is not empty; pass another --out")
-    else:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        (folder / _PLAN).write_text(json.dumps(plan, indent=1) + "\n")
+@dataclass(frozen=True)
+class _Job:
+    config: Config
+    train: Sequence[Note]
+    dev: Sequence[Note]
+    unlabelled: Sequence[Note]
+    folder: Path
+    accelerator: Accelerator
+
+    def claim(self) -> None:
+        if self.accelerator.is_main_process:
+            run_folder.claim(self.folder, self.config, [*self.train, *self.dev, *self.unlabelled])
+        self.accelerator.wait_for_everyone()
+
+    def _pretrained(self) -> str:
+        if not self.config.mlm_epochs:
+            return self.config.encoder
+        self.claim()
+        texts = [note.text for note in (*self.train, *self.unlabelled)]
+        folder = self.folder / _LANGUAGE_MODEL
+        dev = [note.text for note in self.dev]
+        continue_pretraining(self.config, texts, dev, folder, self.accelerator)
+        set_seed(self.config.seed)
+        return str(folder)
+
+    def start(self, scheme: Scheme, **fields: Any) -> tuple[Run, Network]:
+        """A new network on a pretrained encoder, or an earlier run's network with its labels."""
+        config = self.config
+        run = Run(
+            folder=self.folder,
+            name=config.name,
+            scheme=scheme,
+            shape=WindowShape(size=config.window, context=config.window_context),
+            preprocessing=config.preprocessing,
+            pooling=config.pooling,
+            scalar_mix=config.scalar_mix,
+            locality=config.locality,
+            **fields,
+        )
+        if (Path(config.encoder) / files.SETTINGS).is_file():
+            earlier = Run.load(Path(config.encoder))
+            if earlier.members or earlier.extraction != run.extraction or config.mlm_epochs:
+                raise InputError(f"{config.encoder}: is a run of another kind than this job trains")
+            kept = {
+                name: getattr(earlier, name)
+                for name in ("scheme", "pooling", "scalar_mix", "locality")
+            }
+            run = replace(run, gate=Gate(run.gate.words | earlier.gate.words), **kept)
+            tokenizer = Tokenizer.from_file(str(earlier.file(files.TOKENIZER)))
+            network = load_network(earlier, dropout=config.dropout)
+        else:
+            encoder, loaded = load_checkpoint(self._pretrained(), dropout=config.dropout)
+            network, tokenizer = build_network(encoder, run), fast_tokenizer(loaded)
+        if config.window > (longest := longest_window(network.encoder) or config.window):
+            raise InputError(f"setting window: expected at most {longest}, got {config.window}")
+        if run.locality and not hasattr(network.encoder, "encoder"):
+            raise InputError("setting locality: needs a BERT-shaped encoder")
+        network.encoder.get_input_embeddings().requires_grad_(not config.freeze_embeddings)
+        self.claim()
+        if self.accelerator.is_main_process:
+            tokenizer.save(str(self.folder / files.TOKENIZER), pretty=False)
+        self.accelerator.wait_for_everyone()
+        return run, network
+
+    def task_fields(self, loss: torch.nn.Module, network: Network) -> dict[str, Any]:
+        fields = {name: getattr(self, name) for name in ("config", "accelerator", "folder")}
+        return {"model": loss, "saved": network, **fields}
+
+    def fit_and_export(self, task: Task, run: Run, network: Network) -> dict[str, Any]:
+        """Train, then turn the best epoch into the int8 model that users run."""
+        if self.config.keep_layers:
+            shrink.keep_layers(network.encoder, self.config.keep_layers)
+        epochs = fit(task)
+        if self.accelerator.is_main_process:
+            network.encoder.config.to_json_file(self.folder / files.ENCODER_CONFIG)
+            export(load_network(run), self.folder / files.FAST_MODEL)
+        return {"epochs": epochs}
 
 
-def _start(config: Config, train: Sequence[Example]) -> tuple[Network, Tokenizer, Gate]:
-    """A new network on a pretrained encoder, or an earlier run's network with its labels."""
-    gate = Gate.learn(train)
-    if (Path(config.encoder) / files.SETTINGS).is_file():
-        earlier = Run.load(Path(config.encoder))
-        tokenizer = Tokenizer.from_file(str(earlier.file(files.TOKENIZER)))
-        return load_network(earlier), tokenizer, Gate(gate.words | earlier.gate.words)
-    scheme = Scheme.learn([stack(e.all_words(), e.note.evidence) for e in train])
-    encoder, tokenizer = load_pretrained(config.encoder, dropout=config.dropout)
-    return Network(encoder, scheme), tokenizer, gate
+def _train_tagger(job: _Job) -> tuple[Run, dict[str, Any]]:
+    config, say = job.config, job.accelerator.print
+    train, dev = list(map(Example.of, job.train)), list(map(Example.of, job.dev))
+    scheme = Scheme.learn([stack(example.all_words(), example.note.evidence) for example in train])
+    run, network = job.start(scheme, gate=Gate.learn(train), rules=RULES)
+    metrics: dict[str, Any] = {
+        "label_ceiling": scoring.label_ceiling([*train, *dev], run.scheme),
+        "gate_recall": scoring.gate_recall(dev, run.gate),
+    }
+    say(f"Gold spans -> BIO -> document tags: F1 {metrics['label_ceiling']:.4f}, the ceiling.")
+    say(f"The gate keeps {metrics['gate_recall']:.1%} of the development set's evidence.")
+
+    loss = TaggingLoss(network, copy.deepcopy(network) if config.distil else None, config.distil)
+    tagger = Tagger(run, TorchEngine(network))
+    task = Tagging(**job.task_fields(loss, network), tagger=tagger, train=train, dev=dev)
+    if config.feed_forward:
+        batches = islice(task.batches(-1), _IMPORTANCE_BATCHES)
+        shrink.narrow_feed_forward(
+            network.encoder, config.feed_forward, TaggingLoss(network), batches
+        )
+    metrics |= job.fit_and_export(task, run, network)
+
+    if job.accelerator.is_main_process:
+        tagger = Tagger(
+            run, OnnxEngine(run.file(files.FAST_MODEL), threads=torch.get_num_threads())
+        )
+        found = tagger.tag([(note.text, outline) for note, outline in dev])
+        if config.linear_reader:
+            reader = fit_linear_reader(train)
+            reader.save(run.folder / files.LINEAR_READER)
+            run, found = scoring.select_linear_share(dev, found, run, reader)
+            say(f"The linear reader's share of each decision: {run.linear_share}.")
+        run, metrics["rule_gains"] = scoring.tune(dev, found, run, select_rules=config.select_rules)
+        metrics["final"] = scoring.score_spans(dev, found, run)
+        for rule, gain in metrics["rule_gains"].items():
+            say(f"Rule {rule}: {gain:+.4f} F1, {'kept' if rule in run.rules else 'dropped'}.")
+        say(f"Development document F1 of the saved model: {metrics['final']['document_f1']:.4f}.")
+    return run, metrics
 
 
-def _finish(
-    run: Run, dev: Sequence[Example], config: Config, say: Callable[[str], None]
-) -> dict[str, Any]:
-    """Export the best epoch, and settle its rules on the model that users will run."""
-    export(load_network(run), run.folder / files.FAST_MODEL)
-    tagger = Tagger(run, OnnxEngine(run.file(files.FAST_MODEL), threads=0))
-    found = tagger.tag([(note.text, outline) for note, outline in dev])
-    selected, gains = scoring.select_rules(dev, found, run)
-    run = scoring.select_thresholds(dev, found, selected if config.select_rules else run)
-    fingerprint = hashlib.sha256(run.file(files.FAST_MODEL).read_bytes()).hexdigest()[:8]
-    replace(run, fingerprint=fingerprint).save()
-    for rule, gain in gains.items():
-        say(f"Rule {rule}: {gain:+.4f} document F1, {'kept' if rule in run.rules else 'dropped'}.")
-    final = scoring.score_spans(dev, found, run)
-    say(f"Saved {run.folder}. Development document F1 {final['document_f1']:.4f}.")
-    return {"rule_gains": gains, "final": final}
+def _train_classifier(job: _Job) -> tuple[Run, dict[str, Any]]:
+    config = job.config
+    labels = tuple(label for label in LABELS if label.tag == config.classify)
+    train, dev = classifying.labelled(job.train, labels), classifying.labelled(job.dev, labels)
+    extraction = Extraction(
+        tag=config.classify, characters=config.characters, every_match=config.every_match
+    )
+    run, network = job.start(Scheme(labels, 1), extraction=extraction)
+    weights = classifying.class_weights(train, len(labels))
+    loss = classifying.ClassifyingLoss(
+        network, weights if config.imbalance == "weights" else torch.ones_like(weights)
+    )
+    classifier = Classifier(run, TorchEngine(network))
+    task = classifying.Classifying(
+        **job.task_fields(loss, network), classifier=classifier, train=train, dev=dev
+    )
+    return run, job.fit_and_export(task, run, network)
 
 
 def train(
@@ -89,47 +186,21 @@ def train(
     train_notes: Sequence[Note],
     dev_notes: Sequence[Note],
     folder: Path,
-    accelerator: Accelerator | None = None,
+    unlabelled: Sequence[Note] = (),
 ) -> None:
-    accelerator = accelerator or make_accelerator(config)
-    say = accelerator.print
+    """Start the job, resume it if it was cut short, or do nothing if it has finished."""
+    accelerator = make_accelerator(config)
+    is_finished = run_folder.is_finished(folder, config, [*train_notes, *dev_notes, *unlabelled])
+    accelerator.wait_for_everyone()
+    if is_finished:
+        accelerator.print(f"{folder} already holds this run, finished.")
+        return
     set_seed(config.seed)
-    examples, dev = list(map(Example.of, train_notes)), list(map(Example.of, dev_notes))
-    network, tokenizer, gate = _start(config, examples)
-    shape = WindowShape(size=config.window, context=config.window_context)
-    run = Run(
-        folder=folder, name=config.name, scheme=network.scheme, shape=shape, gate=gate, rules=RULES
-    )
-    with accelerator.main_process_first():
-        claim_folder(folder, config, [*train_notes, *dev_notes])
-        if accelerator.is_main_process:
-            tokenizer.save(str(folder / files.TOKENIZER), pretty=False)
-
-    metrics: dict[str, Any] = {
-        "format": files.FORMAT_VERSION,
-        "label_ceiling": scoring.label_ceiling([*examples, *dev], run.scheme),
-        "gate_recall": scoring.gate_recall(dev, gate),
-    }
-    say(f"Gold spans -> BIO -> document tags: F1 {metrics['label_ceiling']:.4f}, the ceiling.")
-    say(f"The gate keeps {metrics['gate_recall']:.1%} of the development set's evidence.")
-    say(f"Training on {accelerator.device.type}, mixed precision: {accelerator.mixed_precision}.")
-
-    loss = TaggingLoss(network, copy.deepcopy(network) if config.distil else None, config.distil)
-    network.encoder.get_input_embeddings().requires_grad_(not config.freeze_embeddings)
-    engine = TorchEngine(network)
-    task = Tagging(loss, Tagger(run, engine), examples, dev, config, accelerator)
-    if config.feed_forward:
-        batches = islice(task.batches(-1), _IMPORTANCE_BATCHES)
-        shrink.narrow_feed_forward(
-            network.encoder, config.feed_forward, TaggingLoss(network), batches
-        )
-    if config.keep_layers:
-        shrink.keep_layers(network.encoder, config.keep_layers)
-    metrics["epochs"] = fit(task, config, accelerator, folder)
-
+    job = _Job(config, train_notes, dev_notes, unlabelled, folder, accelerator)
+    run, metrics = (_train_classifier if config.classify else _train_tagger)(job)
     if accelerator.is_main_process:
-        network.encoder.config.to_json_file(folder / files.ENCODER_CONFIG)
-        metrics |= _finish(run, dev, config, say)
-        (folder / files.METRICS).write_text(json.dumps(metrics, indent=1) + "\n")
-        shutil.rmtree(folder / CHECKPOINTS, ignore_errors=True)
+        run_folder.finish(run, metrics)
+        for scratch in (CHECKPOINTS, _LANGUAGE_MODEL):
+            shutil.rmtree(folder / scratch, ignore_errors=True)
+        accelerator.print(f"Saved {folder}.")
     accelerator.wait_for_everyone()

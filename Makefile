@@ -1,0 +1,84 @@
+# Every target sets up what it needs. docs/training.md explains the variables.
+PYTHON ?= python3
+MODEL ?= roberta
+SHARED ?= ../shared
+DATA ?=
+DEV ?=
+RUN ?= runs/$(notdir $(MODEL))
+# What predict reads and evaluate scores against: the first of these that there is.
+RELEASE_TEST_SET = $(if $(DATA),$(shell find $(DATA) -iname 'testing-RiskFactors-Gold*' -prune))
+NOTES ?= $(firstword $(RELEASE_TEST_SET) $(DEV) $(DATA) $(wildcard $(SHARED)/open-notes/dev) $(HELD_OUT))
+PREDICTIONS ?= out/$(notdir $(RUN))/$(notdir $(abspath $(NOTES))).tags
+GRID ?= papers
+ARGS ?=
+
+BIN := .venv/bin
+CARDIORISK := $(BIN)/cardiorisk
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
+HELD_OUT := cardiorisk/data/heldout/test
+CORPUS = $(if $(DATA),--data $(DATA)) $(if $(DEV),--dev $(DEV))
+BUNDLED_CORPUS := --dev cardiorisk/data/heldout/tuning \
+	--data $(SHARED)/open-notes/train cardiorisk/data/fictional cardiorisk/data/written
+
+.PHONY: demo test lint train-ner predict evaluate reproduce bundled-model scores bench constraints
+
+.venv/base: pyproject.toml constraints.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/train: .venv/base
+	$(INSTALL) --editable '.[train]'
+	touch $@
+
+# scispaCy asks for NumPy 1 and a linker that is not used here, so its own needs are left out.
+.venv/dev: .venv/train
+	$(INSTALL) --editable '.[dev,pandas,spacy,spark]'
+	$(INSTALL) --no-deps scispacy pysbd
+	touch $@
+
+.venv-peer/ready:
+	$(PYTHON) -m venv .venv-peer
+	.venv-peer/bin/pip install --quiet medspacy==1.3.1 'numpy<2'
+	touch $@
+
+demo: .venv/base
+	$(CARDIORISK) extract $(HELD_OUT) --out out/demo/tags --format gold --overwrite
+	@echo "The bundled model on model-written notes that it was not trained on:"
+	@$(CARDIORISK) evaluate cr out/demo/tags $(HELD_OUT)
+	$(CARDIORISK) extract cardiorisk/data/demo.csv --out out/demo/cohort --overwrite
+	$(CARDIORISK) report out/demo/cohort --out out/demo/report.html --overwrite
+
+test: .venv/dev
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+train-ner: .venv/train
+	$(CARDIORISK) train --config $(MODEL) $(CORPUS) --out $(RUN) $(ARGS)
+
+predict: .venv/base
+	$(CARDIORISK) extract $(NOTES) --model $(RUN) --format gold --out $(PREDICTIONS) --overwrite $(ARGS)
+
+evaluate: .venv/base
+	$(CARDIORISK) evaluate cr $(ARGS) $(PREDICTIONS) $(NOTES)
+
+reproduce: .venv/train
+	$(CARDIORISK) reproduce --grid $(GRID) $(CORPUS) $(ARGS)
+
+bundled-model: .venv/train
+	$(CARDIORISK) train --config bundled-teacher $(BUNDLED_CORPUS)
+	$(CARDIORISK) train --config bundled $(BUNDLED_CORPUS)
+	cp $(addprefix runs/bundled/,run.json config.json tokenizer.json model.onnx linear.npz) cardiorisk/data/model
+
+scores: .venv/base .venv-peer/ready
+	$(BIN)/python -m benchmarks.accuracy $(SHARED) $(ARGS)
+
+bench: .venv/dev .venv-peer/ready
+	$(BIN)/python -m benchmarks.speed $(SHARED) $(ARGS)
+
+constraints: .venv/dev
+	$(BIN)/pip freeze --exclude-editable | sed 's/+cpu$$//' > constraints.txt

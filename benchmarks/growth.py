@@ -1,0 +1,91 @@
+"""Each reader, writer and interface at a usual size and at ten times that."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import cycle, islice
+from pathlib import Path
+
+import pandas as pd
+
+from benchmarks.common import dev_notes, write_xml
+from cardiorisk import Extractor
+from evaluation import official
+from noteio import brat, i2b2, results
+from noteio.findings import finding_rows
+from noteio.sources import read_notes
+from noteio.types import Note
+
+Job = Callable[[], object]
+_USUAL = 200
+# Inputs that make a careless parser quadratic.
+_AWKWARD = {
+    "one long line of drugs": "aspirin 81, lisinopril, ",
+    "numbers": "glucose 150 160/95 A1c 7.2 ",
+    "relatives": "father MI at 50 ",
+    "blanks": " \n",
+    "one word": "a",
+    "colons": "FH: ",
+}
+
+
+def _read(path: Path) -> None:
+    deque(read_notes([path]), 0)
+
+
+def _readers(notes: Sequence[Note], folder: Path) -> dict[str, Job]:
+    folder.mkdir()
+    frame = pd.DataFrame({"note_id": range(len(notes)), "text": [note.text for note in notes]})
+    frame.to_csv(folder / "a.csv", index=False)
+    frame.to_json(folder / "a.jsonl", orient="records", lines=True)
+    frame.to_parquet(folder / "a.parquet")
+    frame.to_excel(folder / "a.xlsx", index=False)
+    xml = write_xml(notes, folder / "a.xml-files")
+    (folder / "a.txt-files").mkdir()
+    for number, note in enumerate(notes):
+        (folder / "a.txt-files" / f"{number}.txt").write_text(note.text, encoding="utf-8")
+    jobs: dict[str, Job] = {f"read {p.suffix}": partial(_read, p) for p in sorted(folder.iterdir())}
+    return jobs | {"score": lambda: official.compare([xml], xml, skip_missing=False)[0].macro}
+
+
+def _jobs(dev: Sequence[Note], scale: int, folder: Path, extractor: Extractor) -> dict[str, Job]:
+    notes = [replace(n, id=str(i)) for i, n in enumerate(islice(cycle(dev), _USUAL * scale))]
+    long_note = "\n\n".join(note.text for note in notes)[: 100_000 * scale]
+    writers: dict[str, Callable[[Note], object]] = {
+        "complete XML": partial(i2b2.write_note, complete=True),
+        "brat": brat.write_annotations,
+        "findings": lambda note: finding_rows(note, ""),
+        "results": lambda note: results.to_line(note, ""),
+    }
+    return {
+        **_readers(notes, folder),
+        **{
+            f"write {name}": partial(deque, map(write, notes), 0) for name, write in writers.items()
+        },
+        "Python, a note at a time": lambda: [
+            extractor.extract(n.text) for n in notes[: 50 * scale]
+        ],
+        "one note of 100 kB": partial(extractor.extract, long_note),
+        **{
+            f"10 kB of {name}": partial(
+                extractor.extract, "HTN " + unit * (10_000 * scale // len(unit))
+            )
+            for name, unit in _AWKWARD.items()
+        },
+    }
+
+
+def _timed(job: Job) -> float:
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
+def growth(shared: Path, scratch: Path, _run: Path) -> Iterator[str]:
+    dev, extractor = dev_notes(shared), Extractor()
+    usual, large = (_jobs(dev, scale, scratch / str(scale), extractor) for scale in (1, 10))
+    for name, job in usual.items():
+        small, big = _timed(job), _timed(large[name])
+        yield f"{name}: {small:.3f} s, ten times the input {big:.3f} s ({big / small:.1f} times)"

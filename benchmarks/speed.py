@@ -1,0 +1,98 @@
+"""Speed and memory, as ratios within one run. Run it on a quiet machine."""
+
+import argparse
+import json
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib import import_module
+from itertools import chain, cycle, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psutil
+
+from benchmarks.common import (
+    CARDIORISK,
+    PEER,
+    Command,
+    dev_notes,
+    extract,
+    seconds,
+    unlabelled_notes,
+    write_xml,
+)
+from noteio.types import Note
+
+
+def against_peer(shared: Path, scratch: Path, _run: Path) -> Iterator[str]:
+    rich, poor = dev_notes(shared), unlabelled_notes(shared)
+    mixed = chain.from_iterable(zip(cycle(rich), cycle(poor)))
+    corpora = {
+        "one short note": [Note("1", "PMH: HTN, DM2. Takes lisinopril. BP 152/90. Never smoked.")],
+        "400 notes rich in risk factors": list(islice(cycle(rich), 400)),
+        "400 unselected notes": poor[:400],
+        "10,000 notes, half of each": list(islice(mixed, 10_000)),
+    }
+    for number, (name, notes) in enumerate(corpora.items()):
+        folder, repeats = write_xml(notes, scratch / f"in{number}"), 1 if len(notes) > 400 else 3
+        ours = min(seconds(extract(folder, scratch / f"ours{number}-{n}")) for n in range(repeats))
+        cores = f"--processes={psutil.cpu_count()}"
+        peer = min(seconds([*PEER, folder, scratch / "peer", cores]) for _ in range(repeats))
+        yield f"{name}: {ours:.2f} s, the peer {peer:.2f} s: {peer / ours:.1f} times as fast"
+
+
+def _peak_megabytes(command: Command) -> float:
+    """The most resident memory of a process and its workers together."""
+    peak = 0
+    with psutil.Popen(command, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            time.sleep(0.2)
+    return peak / 2**20
+
+
+def memory(shared: Path, scratch: Path, _run: Path) -> Iterator[str]:
+    """On pieces of 400 characters, to keep the run short. Nothing kept grows with a note's length."""
+    notes = unlabelled_notes(shared)
+    pieces = [n.text[at : at + 400] for n in notes for at in range(0, len(n.text) - 400, 400)]
+    for count in (10_000, 100_000):
+        with (scratch / f"{count}.jsonl").open("w") as file:
+            for number, text in enumerate(islice(cycle(pieces), count)):
+                print(
+                    json.dumps({"note_id": number, "patient_id": number // 4, "text": text}),
+                    file=file,
+                )
+        peak = _peak_megabytes([*CARDIORISK, "extract", file.name, "--out", scratch / str(count)])
+        yield f"{count:,} notes: peak {peak:.0f} MB"
+
+
+PARTS = {
+    "peer": "speed.against_peer",
+    "memory": "speed.memory",
+    "growth": "growth.growth",
+    "encoder": "stock.inference",
+    "fidelity": "stock.fidelity",
+    "training": "stock.training",
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared", type=Path)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--run", type=Path, default=Path("runs/roberta"), help="a RoBERTa run")
+    arguments = parser.parse_args()
+    for part in arguments.only:
+        module, function = PARTS[part].split(".")
+        measure = getattr(import_module(f"benchmarks.{module}"), function)
+        with TemporaryDirectory() as scratch:
+            for line in measure(arguments.shared, Path(scratch), arguments.run):
+                print(f"{part}: {line}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,101 @@
+"""A fine-tuned encoder against stock transformers: the pipeline and the Trainer."""
+
+import json
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import torch
+import transformers
+from safetensors.torch import load_file
+
+import configs
+from benchmarks.common import dev_notes, extract, seconds, write_xml
+from cardiorisk.commands.train import FICTIONAL_NOTES
+from cardiorisk.pipeline import Pipeline, Settings
+from evaluation.documents import micro_counts
+from ner.run import WEIGHTS, Run
+from ner.training.folder import PLAN
+from ner.training.train import train
+from noteio.corpus import read_corpus, split_by_patient
+
+_STOCK_STEPS, _STOCK_BATCH, _SAMPLE_SHARE = 3, 4, 10
+
+
+def _stock(run: Path) -> tuple[Any, Any]:
+    """The run's encoder under the stock head. The head's values play no part in the timing."""
+    transformers.logging.set_verbosity_error()
+    name = json.loads((run / PLAN).read_bytes())["config"]["encoder"]
+    labels = dict(enumerate(Run.load(run).scheme.tag_names))
+    model = transformers.AutoModelForTokenClassification.from_pretrained(name, id2label=labels)
+    weights = {key.removeprefix("encoder."): w for key, w in load_file(run / WEIGHTS).items()}
+    model.base_model.load_state_dict({key: weights[key] for key in model.base_model.state_dict()})
+    model.classifier.bias.data[0] = 10  # as in real output, nearly every token is outside a span
+    return model, transformers.AutoTokenizer.from_pretrained(name)
+
+
+def inference(shared: Path, scratch: Path, run: Path) -> Iterator[str]:
+    """In characters a second: stock on every sixth note, without loading; ours as a whole process."""
+    notes, (model, tokenizer) = dev_notes(shared), _stock(run)
+    has_gpu = torch.cuda.is_available()
+    for device in ("cpu", "cuda") if has_gpu else ("cpu",):
+        stock = transformers.pipeline(
+            "token-classification", model=model, tokenizer=tokenizer, device=device,
+            stride=64, aggregation_strategy="simple",
+        )  # fmt: skip
+        texts = [note.text for note in (notes if device == "cuda" else notes[::6])]
+        stock(texts[0][:200])
+        start = time.perf_counter()
+        stock(texts)
+        base = sum(map(len, texts)) / (time.perf_counter() - start)
+        yield f"{device}, stock pipeline: {base:.0f} characters a second"
+        for name, repeats, *options in (("default", 4), ("every token", 1, "--no-gate")):
+            batch = notes * repeats * (25 if device == "cuda" else 1)
+            folder = write_xml(batch, scratch / f"{device}-{name}")
+            command = extract(folder, scratch / "out", "--model", run, "--device", device, *options)
+            ours = sum(len(note.text) for note in batch) / seconds(command)
+            yield f"{device}, {name}: {ours:.0f} characters a second, {ours / base:.1f} times stock"
+    if not has_gpu:
+        yield "no GPU here: that path was not timed"
+
+
+def fidelity(shared: Path, _scratch: Path, run: Path) -> Iterator[str]:
+    notes = dev_notes(shared)
+    for name, models in (("bundled model", ()), (run.name, (run,))):
+        for setting, options in (
+            ("default", {}),
+            ("fp32, every token", {"device": "fp32", "gate": False}),
+        ):
+            tagged = Pipeline(Settings(models=models, **options), threads=0)(notes)
+            f1 = micro_counts((a.tags, b.tags) for a, b in zip(tagged, notes, strict=True)).f1
+            yield f"{name}, {setting}: document F1 {f1:.4f} on dev"
+
+
+def training(shared: Path, scratch: Path, run: Path) -> Iterator[str]:
+    """The time of one pass over the corpus: ours from a tenth of it, stock from a few steps."""
+    notes = read_corpus([shared / "open-notes" / "train", FICTIONAL_NOTES]).notes
+    model, tokenizer = _stock(run)
+    windows = tokenizer(
+        [note.text for note in notes], truncation=True, padding="max_length", max_length=512,
+        stride=64, return_overflowing_tokens=True,
+    )  # fmt: skip
+    rows = [
+        {"input_ids": ids, "attention_mask": mask, "labels": [0] * len(ids)}
+        for ids, mask in zip(windows["input_ids"], windows["attention_mask"], strict=True)
+    ]
+    arguments = transformers.TrainingArguments(
+        str(scratch / "stock"), max_steps=_STOCK_STEPS, per_device_train_batch_size=_STOCK_BATCH,
+        save_strategy="no", disable_tqdm=True,
+    )  # fmt: skip
+    result = transformers.Trainer(model, arguments, train_dataset=rows).train()
+    stock = result.metrics["train_runtime"] / (_STOCK_STEPS * _STOCK_BATCH) * len(rows)
+    yield f"stock Trainer: {stock:.0f} s a pass ({len(rows)} padded windows)"
+
+    sample = Random(0).sample(notes, len(notes) // _SAMPLE_SHARE)
+    config = configs.load(json.loads((run / PLAN).read_bytes())["config"]["name"], ["epochs=1"])
+    train(config, sample, split_by_patient(notes, 0.002)[1], scratch / "ours")
+    (epoch,) = json.loads((scratch / "ours" / "metrics.json").read_bytes())["epochs"]
+    ours = epoch["seconds"] * _SAMPLE_SHARE
+    yield f"cardiorisk: {ours:.0f} s a pass, {stock / ours:.1f} times as fast"

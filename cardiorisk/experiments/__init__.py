@@ -1,0 +1,1 @@
+"""Repeating the two papers: a grid of runs, and one report on them."""

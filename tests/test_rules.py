@@ -1,0 +1,120 @@
+"""The vocabulary, the parsers and the post-processor, with spans given in place of a tagger's."""
+
+import datetime
+
+import pytest
+
+from evaluation.documents import keys
+from noteio import markup
+from noteio.dates import record_date
+from noteio.errors import InputError
+from postprocess.collapse import collapse
+from postprocess.outline import outline
+from postprocess.values import Limits
+from postprocess.vocabulary import terms
+
+
+def cues(text, *kinds, **options):
+    return [cue for cue in outline(text, **options).cues if cue.kind in kinds]
+
+
+def settled(marked, **options):
+    """The tags that a sure tagger's spans become, in short form."""
+    note = markup.read_note(marked)
+    tagged = collapse(note, outline(note.text), note.evidence, **options)
+    times = {}
+    for label, time in sorted(keys(tagged.tags), key=lambda key: "bda ".index(f"{key[1]} "[0])):
+        if not label.is_default:
+            name = label.tag if label.value == "mention" else "+".join(filter(None, label[1:]))
+            times[name] = times.get(name, "") + time[:1]
+    return times, [span.reason for span in tagged.rejected]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("Cardicor, Diabex", ["beta blocker", "metformin"]),
+     ("simvastaten, amlodopine", ["statin", "calcium channel blocker"]),
+     ("fimasartan", ["ARB"]),
+     ("losartan potassium/HCTZ, Diovan HCT", ["ARB+diuretic"] * 2),
+     ("HCTZ 25/LISINOPRIL 20", ["ACE inhibitor+diuretic"]),
+     ("ASA/Plavix, ACE/ARB", ["aspirin", "thienopyridine", "ACE inhibitor", "ARB"]),
+     ("nystatin, silver nitrate, insulin-dependent, Hct 41, in April, stating so", [])],
+)  # fmt: skip
+def test_drug_names(text, expected):
+    assert [str(cue.label).partition(":")[2] for cue in cues(text, "drug")] == expected
+
+
+def test_every_listed_drug_is_found_as_its_class():
+    for term in terms():
+        if term.kind == "drug" and term.name != "HCT":
+            assert [cue.label for cue in cues(f"on {term.name} daily", "drug")] == [term.label], (
+                term.name
+            )
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "expected"),
+    [("BP 140/90, then 141/80, then 120 over 92", "high bp", ["141/80 mmHg", "120/92 mmHg"]),
+     ("BP 128/70, goal <150/90. Seen 10/12/2019. Hyzaar 100/25 mg", "high bp", []),
+     ("A1c 6.5, then 53 mmol/mol; Hgb 9.8", "A1C", ["7 %"]),
+     ("A1c on 03/05/2074 was 7,4", "A1C", ["7.4 %"]),
+     ("LDL 3.1 mmol/L, HDL 120, on 40 mg", "high LDL", ["119.9 mg/dL"]),
+     ("HDL cholesterol 250", "high chol.", []),
+     ("Date      A1C   LDL\n1/2/20    8.1   90\n3/4/19    6.0   131\n", "high LDL", ["131 mg/dL"]),
+     ("fasting sugars 120-180", "glucose", ["180 mg/dL"]),
+     ("She has a waist of 92 cm", "waist circum.", ["36.2 in"]),
+     ("He has a waist of 92 cm", "waist circum.", [])],
+)  # fmt: skip
+def test_high_values(text, kind, expected):
+    assert [cue.value for cue in cues(text, kind)] == expected
+
+
+def test_limits_are_settings():
+    assert [cue.value for cue in cues("BP 134/78", "high bp", limits=Limits(systolic=130))] == [
+        "134/78 mmHg"
+    ]
+    with pytest.raises(InputError, match="bmi"):
+        Limits(bmi=float("nan"))
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [("Brother had a stent at 54.", ""), ("Brother had a stent at 55.", "not young enough"),
+     ("MI in her mother at sixty-four.", ""), ("Dad: CABG in his early 50s.", ""),
+     ("Dad: CABG in his 50s.", "not young enough"), ("Mother had an MI, died at 50 of cancer.", "no age given"),
+     ("Uncle had an MI at 40.", "not a parent, sibling or child"),
+     ("FH: premature CAD.", ""), ("Denies family history of premature CAD.", "negated")],
+)  # fmt: skip
+def test_family_history(text, reason):
+    assert [cue.reason for cue in cues(text, "premature", "relative")] == [reason]
+
+
+@pytest.mark.parametrize(
+    ("marked", "tags", "reasons"),
+    [("On [[Zocor|ARB|bda]].", {"statin": "bda"}, []),
+     ("[[Portal hypertension|HYPERTENSION|bda]].", {}, ["a lookalike, not the thing itself"]),
+     ("[[A1c 6.1|A1C|d]]", {}, ["not above the limit"]),
+     ("[[Fasting glucose 150|glucose|d]]", {}, ["only one high value"]),
+     ("No known [[CAD|CAD|bda]], but has [[HTN|HYPERTENSION|bda]].", {"HYPERTENSION": "bda"}, ["negated"]),
+     ("Allergies: [[Altace|ACE inhibitor|bda]]\n[[Lopid|fibrate|bda]] 600", {"fibrate": "bda"}, ["an allergy or intolerance"]),
+     ("His wife has [[diabetes|DIABETES|bda]].", {}, ["about somebody else"]),
+     ("Meds: [[Actos|thiazolidinedione|bda]]\nPlan: stop [[pioglitazone|thiazolidinedione|bd]].", {"thiazolidinedione": "bd"}, []),
+     ("Record date: 2070-05-01\n[[LDL 01/02/70 150|high LDL|d]]", {"high LDL": "b"}, []),
+     ("Record date: 2070-05-01\n[[Quit smoking in December 2069|past]]", {"current": ""}, []),
+     ("[[Does not smoke|never]]. [[Stopped cigarettes 14 months ago|current]].", {"past": ""}, [])],
+)  # fmt: skip
+def test_rules_overrule_the_tagger_and_say_why(marked, tags, reasons):
+    assert settled(marked) == (tags, reasons)
+
+
+def test_without_rules_spans_are_only_merged():
+    marked = "[[HTN|HYPERTENSION|bd]], no [[HTN|HYPERTENSION|a]]. [[Smokes|current]], [[cigs|current]], [[ex|past]]"
+    tags = {"HYPERTENSION": "bda", "current": ""}
+    assert settled(marked, rules=()) == (tags, ["outweighed by other smoking evidence"])
+
+
+@pytest.mark.parametrize(
+    "written", ["2024-03-15", "3/15/2024", "15/03/24", "March 15, 2024", "15 Mar 2024"]
+)
+def test_record_dates(written):
+    assert record_date(f"\n\nRECORD DATE: {written}\n") == datetime.date(2024, 3, 15)
