@@ -56,7 +56,7 @@ def _peak_megabytes(command: Command) -> float:
 
 
 def memory(shared: Path, scratch: Path, _run: Path) -> Iterator[str]:
-    """On pieces of 400 characters, to keep the run short. Nothing kept grows with a note's length."""
+    """On pieces of 400 characters, to keep the run short."""
     notes = unlabelled_notes(shared)
     pieces = [n.text[at : at + 400] for n in notes for at in range(0, len(n.text) - 400, 400)]
     for count in (10_000, 100_000):

@@ -37,7 +37,7 @@ def _stock(run: Path) -> tuple[Any, Any]:
 
 
 def inference(shared: Path, scratch: Path, run: Path) -> Iterator[str]:
-    """In characters a second: stock on every sixth note, without loading; ours as a whole process."""
+    """Stock reads every sixth note and is not charged for loading; ours is a whole process."""
     notes, (model, tokenizer) = dev_notes(shared), _stock(run)
     has_gpu = torch.cuda.is_available()
     for device in ("cpu", "cuda") if has_gpu else ("cpu",):

@@ -120,9 +120,9 @@ def compare(systems: Sequence[Path], gold_path: Path, *, skip_missing: bool) -> 
     ids = [system_id for _, system_id in runs]
     for (source, system_id), run in runs.items():
         where = f"{source or 'the files given'}" + (f", system {system_id}" if system_id else "")
-        if unmatched := run.keys() - gold.keys():
-            if not skip_missing or len(unmatched) == len(run):
-                raise InputError(f"{where}: no gold file for {_listed(unmatched)}")
+        unmatched = run.keys() - gold.keys()
+        if unmatched and (not skip_missing or len(unmatched) == len(run)):
+            raise InputError(f"{where}: no gold file for {_listed(unmatched)}")
         if (missing := gold.keys() - run.keys()) and not skip_missing:
             raise InputError(
                 f"{where}: no prediction for {_listed(missing)}; "
@@ -136,7 +136,8 @@ def compare(systems: Sequence[Path], gold_path: Path, *, skip_missing: bool) -> 
 
 
 def _row(first: str, measure: str, macro: str, micro: float | str) -> str:
-    return f"{first:<25}{measure:<15}{macro:<15}{micro if isinstance(micro, str) else _short(micro):<20}"
+    last = micro if isinstance(micro, str) else _short(micro)
+    return f"{first:<25}{measure:<15}{macro:<15}{last:<20}"
 
 
 def _short(number: float, digits: int = 4) -> str:

@@ -21,7 +21,7 @@ def _has_gpu() -> bool:
 
 
 def uses_gpu(runs: Sequence[Run], device: str) -> bool:
-    """`auto` takes a GPU for runs with torch weights. It imports torch only if a driver is there."""
+    """`auto` takes a GPU for runs with torch weights. Without a driver, torch is not imported."""
     if device not in DEVICES:
         raise InputError(f"device: expected one of {', '.join(DEVICES)}, got {device!r}")
     if device == "cuda" and not _has_gpu():

@@ -50,7 +50,7 @@ class Ensemble:
         # A member's say in a span's begin and times counts as far as it believes in the span.
         taken[..., -FLAGS:] *= 1 - taken[..., :1]
         columns = [0, *(1 + scheme.labels.index(label) for label in theirs.labels)]
-        spread[np.ix_(read, range(theirs.layers), [*columns, *range(-FLAGS, 0)])] = taken
+        spread[np.ix_(read, np.arange(theirs.layers), np.r_[columns, -FLAGS:0])] = taken
         return spread
 
     def tag(self, notes: Sequence[tuple[str, Outline]]) -> list[list[Evidence]]:

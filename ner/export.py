@@ -97,6 +97,10 @@ def read_weights(path: Path) -> dict[str, Tensor]:
             ]
         if name.startswith(_TRANSPOSED):
             weights[name.removeprefix(_TRANSPOSED)] = torch.tensor(array.T.copy())
+        elif name.endswith("_Transposed"):  # the quantizer's doing, where it splits a Gemm
+            weights[name.removeprefix("network.").removesuffix("_Transposed")] = torch.tensor(
+                array.T.copy()
+            )
         elif name.startswith("network."):
             weights[name.removeprefix("network.")] = torch.tensor(array)
     return weights

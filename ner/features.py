@@ -13,9 +13,11 @@ from noteio.types import Cue, Outline
 Features = dict[str, float]
 
 _TOKEN = re.compile(r"[a-z]+(?:/[a-z]\b|'[a-z]+)?|\d+|[^\s.]|\n")
-_SETTING = re.compile(
-    "discharg|admitted|admission|procedure|catheter|angiogra|emergency|follow|hospital course|clinic"
-)
+_SETTINGS = (
+    "discharg", "admitted", "admission", "procedure", "catheter", "angiogra", "emergency", "follow",
+    "hospital course", "clinic",
+)  # fmt: skip
+_LONG_NOTE = 1400
 _DRUG = "¤"
 _LIST_WORDS = frozenset((_DRUG, "0", "mg", ",", "and"))
 _STEM, _REACH, _PAIR_REACH, _MOST_TWINS = 7, 14, 5, 12
@@ -47,7 +49,7 @@ def _side(name: str, words: list[str]) -> Iterator[tuple[str, float]]:
         if distance < 2:
             yield f"{name}{distance} {word}", 0.7
         if distance < min(_PAIR_REACH, len(words) - 1):
-            yield f"{name} {word} {words[distance + 1]}", 0.6
+            yield f"{name}-pair {word} {words[distance + 1]}", 0.6
 
 
 def _own(
@@ -101,7 +103,7 @@ def _add_twins(candidates: list[Candidate]) -> None:
             told = {
                 f"elsewhere {name}": weight / 2
                 for name, weight in features.items()
-                if name.startswith(shared) and (weight != 0.6)
+                if name.startswith(shared)
             }
             by_label[label].append((cue, told))
     for cue, label, _, features in candidates:
@@ -119,17 +121,28 @@ def candidates(text: str, outline: Outline) -> list[Candidate]:
     found: list[Candidate] = []
     masked = _with_drugs_masked(text, outline.cues)
     starts = [section.start for section in outline.sections]
-    setting = None
-    for cue in outline.cues:
+    lowered = text.lower()
+    setting = [word for word in _SETTINGS if word in lowered]
+    placed = [(cue, outline.sections[bisect_right(starts, cue.start) - 1]) for cue in outline.cues]
+    named_in: dict[Label | None, set[str]] = defaultdict(set)
+    for cue, section in placed:
+        named_in[cue.label].add(section.kind)
+    has_list = any(section.kind == "drugs" for section in outline.sections)
+    for cue, section in placed:
         label = cue.stands_for
         if not label or label.tag == "FAMILY_HIST":
             continue
-        if setting is None:
-            setting = sorted(set(_SETTING.findall(text.lower())))
-        section = outline.sections[bisect_right(starts, cue.start) - 1]
         features = _own(
             text, masked, cue, text[section.start : section.body], section.kind, setting
         )
+        if cue.kind == "drug":  # one that the note's own list lacks is likely new
+            is_listed = "drugs" in named_in[label] if has_list else None
+            features[f"listed {is_listed} {cue.course}"] = 1.0
+            features[f"listed {is_listed} in {section.kind} {cue.moment}"] = 1.0
+            features[f"named in {sorted(named_in[label])}"] = 1.0
+        if len(text) > _LONG_NOTE:  # a full dictation leaves less unsaid than a jotting
+            where = f"{section.kind} {cue.moment}" if len(named_in[label]) == 1 else cue.course
+            features[f"long {cue.kind} {where}"] = 1.5
         found.append(Candidate(cue, label, _GROUPS.get(cue.kind, "value"), features))
     _add_twins(found)
     return found

@@ -89,7 +89,9 @@ class LinearReader:
         table = self.tables[candidate.group]
         keys, values = hashed(candidate.features)
         rows = table.keys.searchsorted(keys) % len(table.keys)
-        return (values * (table.keys[rows] == keys)) @ table.weights[rows].astype(np.float32)
+        return np.asarray(
+            (values * (table.keys[rows] == keys)) @ table.weights[rows].astype(np.float32)
+        )
 
     def _blend(self, own: float, encoders: float) -> float:
         mixed = self.share * _log_odds(own) + (1 - self.share) * _log_odds(encoders)

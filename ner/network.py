@@ -28,7 +28,7 @@ class Network(nn.Module):
         return embedded
 
     def _nearness(self, ids: Tensor, mask: Tensor | None) -> Tensor:
-        """An attention bias that falls with distance, steeply for some heads and gently for others."""
+        """An attention bias that falls with distance, steeply for some heads, gently for others."""
         slopes = torch.logspace(-1, -5.5, self.encoder.config.num_attention_heads, base=2)
         places = torch.arange(ids.shape[1], device=ids.device).float()
         bias = -slopes.to(ids.device)[None, :, None, None] * (places[:, None] - places).abs()
@@ -61,7 +61,8 @@ class Network(nn.Module):
 
 
 def _at(tokens: Tensor, positions: Tensor) -> Tensor:
-    if torch.jit.is_tracing():  # an exported model reads one window, for which this is far faster
+    if torch.jit.is_tracing():  # type: ignore[attr-defined]
+        # An exported model reads one window, for which this is far faster.
         return tokens.index_select(1, positions[0])
     return tokens[torch.arange(len(tokens), device=tokens.device)[:, None], positions]
 

@@ -1,6 +1,7 @@
 """The transformer paper's preprocessing, on scispaCy: its tokens, sentences and abbreviations."""
 
 import re
+import warnings
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache
@@ -24,6 +25,7 @@ def _pipeline() -> Any:
     from scispacy import abbreviation, custom_sentence_segmenter  # noqa: F401  (they register)
     from scispacy.custom_tokenizer import combined_rule_tokenizer
 
+    warnings.filterwarnings("ignore", r"\[W036\]|Possible set union")  # harmless, and on every note
     nlp = spacy.blank("en")
     nlp.tokenizer = combined_rule_tokenizer(nlp)
     nlp.add_pipe("pysbd_sentencizer")
@@ -64,7 +66,7 @@ def candidate_words(text: str, outline: Outline, gate: Gate | None) -> Words:
     outline = outline._replace(cues=sorted(cues, key=lambda cue: (cue.start, -cue.end)))
     edges = sorted({edge for cue in cues for edge in cue[:2]})
     triggers = sorted(start for start, _ in gate.triggers(text, outline)) if gate else []
-    places = []
+    places: list[tuple[int, int]] = []
     for offset, doc in docs:
         for sentence in doc.sents:
             start, end = offset + sentence.start_char, offset + sentence.end_char

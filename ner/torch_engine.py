@@ -35,7 +35,7 @@ class TorchEngine:
         device = next(self.network.eval().parameters()).device
         batch_size = 8 if device.type == "cpu" else 256
         order = sorted(range(len(windows)), key=lambda index: len(windows[index].ids))
-        results = {}
+        results: dict[int, Scores] = {}
         for first in range(0, len(order), batch_size):
             batch = order[first : first + batch_size]
             inputs = network_inputs([windows[index] for index in batch])

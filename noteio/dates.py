@@ -28,6 +28,7 @@ _RECORD_DATE = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _HEADER_LENGTH = 400
+_LATEST_SHORT_YEAR = 2067
 
 
 class Period(NamedTuple):
@@ -54,11 +55,11 @@ def _days(match: re.Match[str], near_year: int) -> tuple[datetime.date, datetime
     return start, datetime.date(year, last, calendar.monthrange(year, last)[1])
 
 
-def find_dates(text: str, start: int, end: int, *, near_year: int) -> Iterator[Period]:
-    """Dates with a year. `03/05/81` is read month first, in the century up to `near_year`."""
-    for match in DATE.finditer(text, start, end):
+def find_dates(text: str, *, near: datetime.date | None = None) -> Iterator[Period]:
+    """Dates with a year. `03/05/81` is read month first, in the century that ends `near`."""
+    for match in DATE.finditer(text):
         try:
-            yield Period(*match.span(), *_days(match, near_year))
+            yield Period(*match.span(), *_days(match, near.year if near else _LATEST_SHORT_YEAR))
         except ValueError:  # shaped like a date but not one, as 13/14/15
             continue
 
@@ -66,7 +67,7 @@ def find_dates(text: str, start: int, end: int, *, near_year: int) -> Iterator[P
 def record_date(text: str) -> datetime.date | None:
     """The day that a `Record date:` line, or one like it, gives at the head of a note."""
     if line := _RECORD_DATE.search(text, 0, _HEADER_LENGTH):
-        for period in find_dates(text, line.end(), line.end() + 32, near_year=2068):
-            if period.start == line.end() and period.first == period.last:
+        for period in find_dates(text[line.end() : line.end() + 32]):
+            if period.start == 0 and period.first == period.last:
                 return period.first
     return None

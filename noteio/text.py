@@ -16,14 +16,14 @@ _PLAIN = {
 
 # A sentence ends at its punctuation or at a line break, unless the line was merely wrapped.
 _SENTENCE_END = re.compile(
-    r"[.!?](?<!\b[A-Za-z]\.)(?<![DM]r\.)(?<!Ms\.)(?<!Mrs\.)(?<!vs\.)\s"
+    r"[.!?](?<!\b[A-Za-z]\.)(?<![DM]r\.)(?<!Ms\.)(?<!Mrs\.)(?<!vs\.)\s|\.  (?=[A-Z])"
     r"|\n(?!(?<=[^\n]{45}[a-z,]\n)\n?[a-z(]|(?<=[^\n]{45}[a-z,]\n\n)[a-z(]"
     r"|(?<=[^\n]{58}[A-Za-z,]\n)\w(?![^\n]{0,30}:|\d?[.)]))"
 )
 
 
 class PlainText:
-    """A text with plain line ends, spaces, dashes and quotes, and the way to and from its offsets."""
+    """A text with plain line ends, spaces, dashes and quotes, and maps between the offsets."""
 
     def __init__(self, original: str) -> None:
         self._dropped: list[int] = []

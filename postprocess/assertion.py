@@ -15,12 +15,15 @@ _FILLER = (
     r"(?:(?:a|an|the|any|of|for|to|be|been|have|has|had|known|prior|previous|past|personal|medical|"
     r"current(?:ly)?|history|hx|h/o|pmhx?|evidence|signs?|symptoms|diagnos\w+|dx|with|significant|"
     r"obstructive|occlusive|acute|recent|underlying|new|early|overt|type|[12i]+|clinical|or|"
-    r"electrocardiographic|angiographic|told|that|s?he|on|taking|take|takes|taken|use|using|need)\W{1,3})*"
+    r"electrocardiographic|angiographic|told|that|s?he|on|taking|placed|started|take|takes|taken"
+    r"|use|using|need)\W{1,3})*"
 )
-_DENIAL = r"(?:no|not|nil|never|den(?:y|ies|ied)|without|w/o|negative for|neg for|free of|\w+n't)"
+_DENIAL = (
+    r"(?:no|not|nor|nil|never|den(?:y|ies|ied)|without|w/o|negative for|neg for|free of|\w+n't)"
+)
 _DENIED = re.compile(rf"\b{_DENIAL}[ -]{_FILLER}$|(?:\[ ?\]|[☐°]) ?$|\bruled out for {_FILLER}$")
 _DENIED_LIST = re.compile(
-    r"\b(?:no (?:\w+ ){0,2}(?:history|hx|h/o)|no known|den(?:y|ies|ied)|negative for)\b"
+    r"\b(?:no (?:\w+ ){0,2}(?:history|hx|h/o)|no known|den(?:y|ies|ied)|negative for|not have)\b"
     r"(?!.*\b(?:that|on|the|his|her|significant|active)\b|.{12,}\b(?:h/o|hx|history)\b)[\w ,/'-]*$"
 )
 _DENIED_NEARBY = re.compile(rf"\b{_DENIAL}\b")
@@ -41,20 +44,34 @@ _SCOPE_END = re.compile(
     r"(?:s?he|patient|pt|and) (?:has|is|was|does|had))\b"
 )
 _DOUBT = (
-    r"(?:rule[ -]?out|look for|r/o|exclude|possibl[ey]|poss|suspect(?:ed)?|suspicio\w+|question(?:able)?|query|"
-    r"risks? (?:of|for)|concerns? for|screen\w* for|(?:evaluat\w+|assess|check|test\w*|work ?up) for|"
-    r"consider(?:ing)?|excludes?|no plans? (?:to|for)(?: \w+){1,3}|(?:may|might) (?:need|require|add|start|benefit from)|"
-    r"declin(?:es|ed)|refus(?:es|ed)|prevent|avoid|ddx(?: includes)?)"
+    r"(?:rule[ -]?out|look for|r/o|exclude|possibl[ey]|poss|suspect(?:ed)?|suspicio\w+"
+    r"|question(?:able)?|query|(?:unknown|unclear) (?:whether|if)(?: \w+){1,3}"
+    r"|low (?:probability|likelihood)|"
+    r"risks? (?:of|for)|concerns? for|screen\w* for|(?:evaluat\w+|assess|check|test\w*"
+    r"|work ?up) for|"
+    r"consider(?:ing)?|excludes?|no plans? (?:to|for)(?: \w+){1,3}|(?:may|might) (?:need|require"
+    r"|add|start|benefit from)|"
+    r"declin(?:es|ed)|decided against|(?:cannot|will not|won't) (?:prescribe|start|add|use)"
+    r"|refus(?:es|ed)|prevent|avoid|ddx(?: includes)?)"
 )
 _DOUBTED = re.compile(
-    rf"\b{_DOUBT}:? (?:(?:adding|starting|developing|low.dose|initiating) )?{_FILLER}$|(?<!\w)\? ?{_FILLER}$"
+    rf"\b{_DOUBT}[:,]? (?:(?:adding|starting|developing|low.dose|initiating) )?{_FILLER}$"
+    rf"|(?<!\w)\? ?{_FILLER}$"
 )
 _DOUBTED_NEARBY = re.compile(
-    rf"\b(?:{_DOUBT}|if|unless|whether|would|could|may|might|once|differential|risks?|discuss\w*|"
+    rf"\b(?:{_DOUBT}|if|unless|whether|would|could|may|might|once|differential|risks?(?! factor)"
+    r"|discuss\w*|"
     r"versus|vs|should|probabl\w+|option\w*)\b"
 )
-_CONDITION_AFTER = re.compile(r"\b(?:if|unless|unlikely|considered|screening|risk|not indicated)\b")
+_CONDITION_AFTER = re.compile(
+    r"\b(?:if|unless|unlikely|considered|screening|risk(?! factor)|not indicated)\b"
+)
 _PATIENT = re.compile(r"\b(?:patient|pt|himself|herself|personal|own|pmhx?|(?<!who )s?he|I)\b")
+_PATIENTS_OWN = re.compile(
+    r"(?:\b(?:patient|pt|(?:him|her)self)|^(?:un)?like [^,]+, s?he) (?:also )?(?:has|is|was|had) "
+    r"(?:(?:a|known|history|of|type|[12]) )*$|\b(?:says|reports|states|notes) (?:that )?(?:his"
+    r"|her) $"
+)
 _COMPANION = re.compile(r"\b(?:per|with|w/|by|to|from|like|unlike|as) (?:his |her |the )?$")
 _OTHER_PEOPLE = re.compile(
     r"\b(?:family (?:history|hx|h/o)|fm?hx?|relatives?|family members?|[mp]aternal(?= $))\b"
@@ -66,12 +83,16 @@ _ALLERGIC = re.compile(
     r"\b(?:allerg\w+|intoleran\w+|adrs?)\b(?: to| of|:| -)? ?(?:[\w-]+(?:, | and | or ))*$"
 )
 _ALLERGY_AFTER = re.compile(
-    r"[ -](?:allerg|intoleran|(?:\w+ )?contraindicated|(?:was |were |is )?not (?:prescribed|started|given|indicated))"
+    r"[ -](?:allerg|intoleran|(?:\w+ )?contraindicated|(?:was |were |is )?not (?:prescribed|started"
+    r"|given|indicated))"
 )
+_ABDOMEN = re.compile(r"\b(?:abd\w*|gi|gastrointestinal)\b\W{0,3}(?:\w+\W{1,2}){0,4}$")
 _EYE = re.compile(r"\b(?:eye|ophth\w*|drops|gtts|o[us])\b")
 _OTHER_ORGAN = re.compile(
-    r"\b(?:ureter\w*|urethra\w*|renal(?! (?:fail|insuff|dis))|biliary|bile|ercp|pancrea\w*|o?esophag\w*|"
-    r"gastric|bowel|mesenteric|carotid|iliac|fem\w*(?<!female)|poplit\w*|sfa|leg|limb|fistula|subclavian|"
+    r"\b(?:ureter\w*|urethra\w*|renal(?! (?:fail|insuff|dis))|biliary|bile|ercp|pancrea\w*"
+    r"|o?esophag\w*|"
+    r"gastric|bowel|mesenteric|carotid|iliac|fem\w*(?<!female)|poplit\w*|sfa|leg|limb|fistula"
+    r"|subclavian|"
     r"cereb\w*|brain|lacunar|mca|splenic|spinal|tracheal?|bronch\w*|respiratory|"
     r"aortic|mitral|valve|double.j|roux)\W{1,3}(?:\w+\W{1,3})?$"
 )
@@ -103,7 +124,7 @@ def _whose(before: str, after: str) -> str:
     return OTHERS if is_subject and has_it and not re.search(r"[;,]", rest) else NEAR_RELATIVE
 
 
-def assertion(before: str, after: str, *, kind: str, section: str) -> str:
+def assertion(before: str, word: str, after: str, *, kind: str, section: str) -> str:
     """The verdict on a term of one kind, from its sentence's two sides in lower case."""
     if kind == "drug":
         is_listed = section == "allergies" or _ALLERGIC.search(before)
@@ -111,6 +132,8 @@ def assertion(before: str, after: str, *, kind: str, section: str) -> str:
             return ALLERGY
         if _EYE.search(after[:24]):
             return NEAR_DOUBT
+    if kind == "mention" and _ABDOMEN.search(before) and word == "obese":
+        return ELSEWHERE
     if kind in ("event", "test") and _OTHER_ORGAN.search(before[-40:]):
         return ELSEWHERE
     whose = _whose(before, after)
@@ -128,6 +151,8 @@ def assertion(before: str, after: str, *, kind: str, section: str) -> str:
         return NEGATED
     if _DOUBTED.search(before[-80:]):
         return DOUBTED
+    if whose and kind == "mention" and _PATIENTS_OWN.search(before):
+        return CONFIRMED
     scope_end = _last(_SCOPE_END, before)
     clause = before[scope_end.end() :] if scope_end else before
     if _DENIED_LIST.search(clause) and kind != "drug":

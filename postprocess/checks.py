@@ -14,12 +14,12 @@ _PLAUSIBLE = 0.15  # and what it needs when a parser has found the value too
 _SEVERAL_VALUES = re.compile(
     r"\d'?s\b|\d ?(?:-|to|and) ?\d|\b(?:rang|run|ran\b|averag|over|above|all\b)", re.IGNORECASE
 )
-_NEAR = 10  # characters
+_NEAR = 25  # characters
 _GLUCOSE = Label.parse("glucose")
 
 
 def drug_names(case: Case, spans: list[Evidence]) -> list[Evidence]:
-    """The vocabulary names a drug's class and its edges. The tagger says if and when it is taken."""
+    """The vocabulary names a drug's class and edges. The tagger says if and when it is taken."""
     others, by_name = [], dict[Cue, Evidence]()
     for span in spans:
         if span.label.tag != "MEDICATION":

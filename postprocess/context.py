@@ -1,4 +1,4 @@
-"""Negation, doubt, allergies and other people: where the wording is plain, it overrules the tagger."""
+"""Negation, doubt, allergies and other people: plain wording overrules the tagger."""
 
 from noteio.types import Evidence
 from postprocess import assertion

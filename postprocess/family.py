@@ -12,7 +12,8 @@ from postprocess.sections import section_at
 PRESENT = Label("FAMILY_HIST", "present")
 NO_AGE = "no age given"
 _CORONARY = re.compile(
-    r"myocardial inf|infarct|[an]?mis?$|n?stemi|heart (?:attack|disease)|cabg|cags|bypass|angioplasty|ptca|pci"
+    r"myocardial inf|infarct|[an]?mis?$|n?stemi|heart (?:attack|disease)|cabg|cags|bypass"
+    r"|angioplasty|ptca|pci"
     r"|stent|coronary|cad|ascad|ashd|[23]vd|ihd|chd|ischa?emic heart|\w+.vessel|angina|acs|ascvd",
     re.IGNORECASE,
 )
@@ -21,8 +22,10 @@ _ONES = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _AGE = re.compile(
     r"(?P<under>(?:before|under|younger than|<) ?(?:the )?(?:age )?(?:of )?)?"
     r"(?P<part>(?:early|mid|late)[ -])?"
-    r"(?:(?<![\d./'-])(?P<years>[1-9]\d)(?P<decade>'?s\b)?(?![\d/%]|\.\d| ?(?:years?|yrs?) ago| ?pack)"
-    rf"|\b(?P<tens>{'|'.join(_TENS)})(?:(?P<spelt_decade>ies)|y(?:[ -](?P<ones>{'|'.join(_ONES)}))?)\b)",
+    r"(?:(?<![\d./'-])(?P<years>[1-9]\d)(?P<decade>'?s\b)?(?![\d/%]|\.\d| ?(?:years?|yrs?) ago"
+    r"| ?pack)"
+    rf"|\b(?P<tens>{'|'.join(_TENS)})(?:(?P<spelt_decade>ies)"
+    rf"|y(?:[ -](?P<ones>{'|'.join(_ONES)}))?)\b)",
     re.IGNORECASE,
 )
 _EARLY = re.compile(r"\b(?:premature(?:ly)?|early(?![ -]\d| \w+ties)|young age)\b", re.IGNORECASE)
@@ -31,7 +34,8 @@ _DENIED = re.compile(
     r"\b(?:no|not|non|denie[sd]|negative|neg|without|nil|none|never)\b", re.IGNORECASE
 )
 _OTHER_CAUSE = re.compile(
-    r"cancer|\bca\b|stroke|cva|accident|mva|leuka?emia|lymphoma|suicide|diabet|\bdm|htn|hypertension"
+    r"cancer|\bca\b|stroke|cva|accident|mva|leuka?emia|lymphoma|suicide|diabet|\bdm|htn"
+    r"|hypertension"
     r"|dementia|copd|aneurysm|cirrhosis|alive|living|a&w|\bnow\b",
     re.IGNORECASE,
 )

@@ -10,14 +10,19 @@ from postprocess.relatives import RELATIVE
 _KINDS = {
     "family": r"(?:family|fam)(?: medical| cardiac)? ?(?:history|hx|h/o)?|fm?hx?",
     "social": r"(?:\w+ ?(?:/|and|&) ?)?(?:social|soc|personal|shx?\b).*|habits|lifestyle",
-    "allergies": r"(?:drug |medication |known )?(?:allerg(?:y|ies)|all|adrs?|intolerances?)(?:\W.*)?",
-    "old drugs": r"(?:prior|previous|past|discontinued|stopped|inactive) (?:medications?|meds|trials)",
-    "discharge drugs": r"(?:discharge|d/?c) (?:medications?|meds)|(?:medications?|meds) \w+ discharge",
+    "allergies": r"(?:drug |medication |known )?(?:allerg(?:y|ies)|all|adrs?"
+    r"|intolerances?)(?:\W.*)?",
+    "old drugs": r"(?:prior|previous|past|discontinued|stopped|inactive) (?:medications?|meds"
+    r"|trials)",
+    "discharge drugs": r"(?:discharge|d/?c) (?:medications?|meds)"
+    r"|(?:medications?|meds) \w+ discharge",
     "drugs": r"(?:\w+ ){0,3}(?:medications?|meds|medicines)(?: .*)?|dhx?|drug history|rx",
-    "plan": r".*\b(?:plans?|recommendations?|recs|instructions|disposition|treatment)\b.*|a ?[/&] ?p|p",
+    "plan": r".*\b(?:plans?|recommendations?|recs|instructions|disposition|treatment)\b.*"
+    r"|a ?[/&] ?p|p",
     "assessment": r".*\b(?:assessment|impressions?|diagnos[ie]s|conclusions?)\b.*|imp|dx|a",
     "past": r"(?:past|medical|surgical) .*|p[ms]hx?|(?:\w+ ){0,2}problems?(?: list)?|background",
-    "story": r".*\b(?:present(?:ing)? illness|complaint|course|indications?|reason)\b.*|hpi|hpc|cc|s"
+    "story": r".*\b(?:present(?:ing)? illness|complaint|course|indications?|reason)\b.*|hpi|hpc|cc"
+    r"|s"
     r"|history|subjective",
     "systems": r"review of s\w+|ros",
     "exam": r".*\b(?:exam|examination|vitals?)\b.*|pe|o/e|o|vs|objective",

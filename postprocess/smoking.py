@@ -1,45 +1,48 @@
 """One smoking status for a note."""
 
+import re
+
 from noteio.schema import Label
 from noteio.types import Evidence
-from postprocess import moments
+from postprocess import smoking_words as words
 from postprocess.case import Case
 
 _CURRENT, _PAST, _EVER, _NEVER = (Label("SMOKER", s) for s in ("current", "past", "ever", "never"))
-_BY_QUIT_TIME = {moments.QUIT_LATELY: _CURRENT, moments.QUIT_LONG_AGO: _PAST}
+_ENDED = re.compile(
+    rf"{words.QUIT.pattern}|{words.NO_LONGER.pattern}|\b(?:ago|no|not|none|was|youth|\d{{4}})\b|n't"
+)
+_SURE = 0.9
 
 
 def _stated(case: Case, spans: list[Evidence]) -> list[Evidence]:
     return [span for span in spans if span.label.tag == "SMOKER" and case.counts(span)]
 
 
+def _status(case: Case, stated: list[Evidence]) -> tuple[Label, str] | None:
+    """The status and what decided it, or None to leave it to the weight of the evidence."""
+    signs = {span: {cue.moment for cue in case.own_cues(span)} for span in stated}
+    all_signs = set().union(*signs.values())
+    statuses = {span.label for span in stated}
+    sure = {s.label for s in stated if s.confidence > _SURE and words.QUIT_LONG_AGO not in signs[s]}
+    if words.QUIT_LATELY in all_signs:
+        return _CURRENT, words.QUIT_LATELY
+    if words.QUIT_LONG_AGO in all_signs and _CURRENT not in sure:
+        return _PAST, words.QUIT_LONG_AGO
+    if _PAST in statuses and all_signs and all_signs <= {words.SAYS_CURRENT, words.SAYS_EVER}:
+        around = (case.text[max(0, s.start - 60) : s.end + 80].lower() for s in stated)
+        if not any(map(_ENDED.search, around)):  # nothing says that it ended
+            return _CURRENT if words.SAYS_CURRENT in all_signs else _EVER, ""
+    if {_EVER, _NEVER} <= sure or statuses - {_EVER, _NEVER} == {_PAST}:
+        return _PAST, ""  # "does not smoke", with a smoking history
+    return (_CURRENT, "") if statuses == {_CURRENT, _EVER} else None
+
+
 def settle(case: Case, spans: list[Evidence]) -> list[Evidence]:
     """The time since quitting decides; failing that, the statuses are read together."""
     stated = _stated(case, spans)
-    quit_times = {
-        span: cue.moment
-        for span in stated
-        for cue in case.own_cues(span)
-        if cue.moment in _BY_QUIT_TIME
-    }
-    statuses = {span.label for span in stated if span not in quit_times}
-    sure = {span.label for span in stated if span not in quit_times and span.confidence > 0.9}
-    if quit_times and not (_CURRENT in sure and moments.QUIT_LATELY not in quit_times.values()):
-        status = _BY_QUIT_TIME[max(quit_times.values(), key=moments.QUIT_LATELY.__eq__)]
-    elif {_EVER, _NEVER} <= sure:  # "does not smoke", with a smoking history
-        status = _PAST
-    else:
-        status = next(
-            (
-                s
-                for s in (_CURRENT, _PAST)
-                if statuses - {_EVER, _NEVER} == {s} and (s == _PAST or _NEVER not in statuses)
-            ),
-            None,
-        )
-    if not status:
+    if not (decided := _status(case, stated)):
         return spans
-    settled = {span: span._replace(label=status, value=quit_times.get(span, "")) for span in stated}
+    settled = {span: span._replace(label=decided[0], value=decided[1]) for span in stated}
     return [settled.get(span, span) for span in spans]
 
 

@@ -8,8 +8,10 @@ from noteio.schema import AFTER, BEFORE, DURING, TIMES, Label, likely_times
 from noteio.types import Evidence
 from postprocess import moments
 from postprocess.case import Case
+from postprocess.drug_actions import STOPPED, STOPPED_EARLIER
 from postprocess.values import MEASURED
 
+_SOME_CHANCE, _FAIRLY_SURE = 0.25, 0.75
 _TELLING = (moments.NEW, moments.RESOLVED)
 _BY_DATE = {moments.DATED_EARLIER: (BEFORE,), moments.DATED_TODAY: (DURING,)}
 
@@ -30,7 +32,20 @@ def dates(case: Case, spans: list[Evidence]) -> list[Evidence]:
         scores = _scores(span)
         return span._replace(times=(TIMES[scores.index(max(scores))],))
 
-    return list(map(settled, spans))
+    spans = list(map(settled, spans))
+    # One MI named five times is one MI: a second time for a label needs a surer span.
+    best: dict[Label, dict[tuple[str, ...], float]] = defaultdict(lambda: defaultdict(float))
+    for span in spans:
+        if span.label.value in ("event", "test") and case.counts(span):
+            sureness = span.confidence * _scores(span)[TIMES.index(span.times[0])]
+            is_dated = any(cue.moment in _BY_DATE for cue in case.own_cues(span))
+            best[span.label][span.times] = max(best[span.label][span.times], sureness, is_dated)
+    return [
+        span._replace(times=max(by_time, key=by_time.__getitem__))
+        if (by_time := best.get(span.label)) and by_time.get(span.times, 1) < _FAIRLY_SURE
+        else span
+        for span in spans
+    ]
 
 
 def _drug_times(case: Case, mentions: list[Evidence]) -> tuple[str, ...]:
@@ -38,9 +53,10 @@ def _drug_times(case: Case, mentions: list[Evidence]) -> tuple[str, ...]:
     stops = [
         _scores(span)[TIMES.index(AFTER)]
         for span in mentions
-        if any(c.moment in (moments.STOPPED, moments.STOPPED_EARLIER) for c in case.own_cues(span))
+        if any(c.moment in (STOPPED, STOPPED_EARLIER) for c in case.own_cues(span))
     ]
-    return likely_times([fmean(before), fmean(during), fmean(stops or after)])
+    times = likely_times([fmean(before), fmean(during), fmean(stops or after)])
+    return TIMES if times == (BEFORE, AFTER) and fmean(during) > _SOME_CHANCE else times
 
 
 def drug_time(case: Case, spans: list[Evidence]) -> list[Evidence]:

@@ -53,22 +53,34 @@ _PRESSURE = re.compile(
     r"(\d{2,3})(?:'?s)?(?:-(\d{2,3})(?![\d/]))?(?!\d|/\d|\.\d| ?(?:mg|mcg|units?|ml)\b)",
     re.IGNORECASE,
 )
+_CATHETER = re.compile(
+    r"\b(?:aort\w+|ao|lv|rv|pa|ventric\w+|pulmonary artery)\b[ :=]*(?:pressures?)?[ :=]*(?:was |is "
+    r"|of )?$",
+    re.IGNORECASE,
+)
 _NUMBER = re.compile(r"(?<![\w./])\d+(?:\.\d+|,\d(?!\d))?(?![\d/]|[.:]\d|st\b|nd\b|rd\b|th\b)")
 _NOT_A_RESULT = re.compile(
-    r"[\s-]{0,2}(?:(?:to|-) ?\d+ ?)?(?:mg(?! ?/|%| per)|mcg|units?|u|iu|lbs?|pounds|kg(?! ?/| per| m)|"
-    r"y|yo|yrs?|years?|mos?|months?|wks?|weeks?|days?|hours?|hrs?|(?-i:h)|min\w*|times|x|[ap]\.?m|points|bpm|ms|msec|ml|cc|mm(?! ?hg|ol))\b",
+    r"[\s-]{0,2}(?:(?:to|-) ?\d+ ?)?(?:mg(?! ?/|%| per)|mcg|units?|u|iu|lbs?|pounds"
+    r"|kg(?! ?/| per| m)|"
+    r"y|yo|yrs?|years?|mos?|months?|wks?|weeks?|days?|hours?|hrs?|(?-i:h)|min\w*|times|x|[ap]\.?m"
+    r"|points|bpm|ms|msec|ml|cc|mm(?! ?hg|ol))\b",
     re.IGNORECASE,
 )
 _OTHER_TEST = re.compile(
-    r"\b(?:v?hdl|vldl|trig\w*|tgs?|trg|creat\w*|cre?|e?gfr|bun|urea|na|k|cl|co2|hco3|ca|mg(?! ?/|%| per)|"
-    r"sodium|potassium|chloride|calcium|bicarb\w*|hgb|hb|ha?emoglobin|hct|ha?ematocrit|wbc|plt|platelets?|"
-    r"tsh|alt|ast|alk|ck|cpk|inr|psa|albumin|protein|acr|microalbumin|ratio|apo ?b|lp|trop\w*|bnp|uric|"
-    r"wt|weigh\w*|ht|height|hips?|neck|bsa|pulse|hr|p|rate|rr|resp\w*|temp\w*|t|sat\w*|spo2|o2|ef|age)\b",
+    r"\b(?:v?hdl|vldl|trig\w*|tgs?|trg|creat\w*|cre?|e?gfr|bun|urea|na|k|cl|co2|hco3|ca"
+    r"|mg(?! ?/|%| per)|"
+    r"sodium|potassium|chloride|calcium|bicarb\w*|hgb|hb|ha?emoglobin|hct|ha?ematocrit|wbc|plt"
+    r"|platelets?|"
+    r"tsh|alt|ast|alk|ck|cpk|inr|psa|albumin|protein|acr|microalbumin|ratio|apo ?b|lp|trop\w*|bnp"
+    r"|uric|"
+    r"wt|weigh\w*|ht|height|hips?|neck|bsa|pulse|hr|p|rate|rr|resp\w*|temp\w*|t|sat\w*|spo2|o2|ef"
+    r"|age)\b",
     re.IGNORECASE,
 )
 _TARGET = re.compile(
-    r"(?:\b(?:goal|target|aim(?:ing)?(?: for)?|ref(?:erence)?(?: range| interval)?|normal(?: range| value)?(?=[ :,]+[<\d.]+ ?-)"
-    r"|should be|threshold)\b(?: (?:is|of|bp|ldl|a1c|remains|for|to|be))*"
+    r"(?:\b(?:goal|target|aim(?:ing)?(?: for)?|ref(?:erence)?(?: range| interval)?"
+    r"|normal(?: range| value)?(?=[ :,]+[<\d.]+ ?-)"
+    r"|should be|threshold)\b(?: (?:an?|is|of|bp|ldl|a1c|remains|for|to|be))*"
     r"|[<≤]=?|\b(?:under|below|less than|lower than))[\s:=<>]{0,3}(?:[\d.]+ ?- ?)?$",
     re.IGNORECASE,
 )
@@ -144,11 +156,13 @@ class ValueReader:
         for match in _PRESSURE.finditer(self.text):
             systolic = max(int(match[1]), int(match[2] or 0))
             diastolic = max(int(match[3]), int(match[4] or 0))
+            if _CATHETER.search(self.text, max(0, match.start() - 24), match.start()):
+                continue
             if 70 <= systolic <= 300 and 30 <= diastolic <= min(200, systolic - 10):
                 is_high = systolic > self.limits.systolic or diastolic > self.limits.diastolic
                 yield self._cue(match, HIGH_BP, f"{systolic}/{diastolic} mmHg", is_high)
 
-    def numbers(self, label: Label, start: int, end: int, name: str = "") -> Iterator[Cue]:
+    def numbers(self, label: Label, start: int, end: int, *, name: str = "") -> Iterator[Cue]:
         """The numbers in a stretch of text that could be results of one test."""
         dates = [date.span() for date in DATE.finditer(self.text, start, end)]
         for match in _NUMBER.finditer(self.text, start, end + 8):
@@ -199,7 +213,7 @@ class ValueReader:
         places = [(name.end, end), *(() if has_numbers else self._below(name))]
         if leading := _LEADING.search(self.text, max(0, name.start - 16), name.start + 4):
             places = [leading.span()]
-        return [cue for place in places for cue in self.numbers(name.label, *place, written)]
+        return [cue for place in places for cue in self.numbers(name.label, *place, name=written)]
 
 
 def find_values(text: str, names: list[Cue], limits: Limits) -> list[Cue]:

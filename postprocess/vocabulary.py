@@ -25,6 +25,9 @@ _COMBINING = re.compile(
     re.IGNORECASE,
 )
 _THIAZIDE_SUFFIX = re.compile(r" hct\b| hctz(?= \d+[/-]\d)", re.IGNORECASE)
+# "Diovan 160/12.5" is the combination tablet: no other partner comes in that strength.
+_THIAZIDE_DOSE = re.compile(r" \d{2,3}/12\.5\b")
+_WITH_THIAZIDE = (Label.parse("ARB"), Label.parse("ACE inhibitor"))
 _SHORTEST_FUZZY, _SHORTEST_TWO_SLIPS, _SHORTEST_GLUED, _LONGEST_WORD = 7, 10, 8, 48
 
 
@@ -182,6 +185,8 @@ def find_terms(text: str) -> list[Cue]:
         both_drugs = cues and cue.kind == cues[-1].kind == "drug"
         if both_drugs and (combination := _combined(text, cues[-1], cue)):
             cues[-1] = combination
+        elif cue.label and cue.label in _WITH_THIAZIDE and _THIAZIDE_DOSE.match(text, cue.end):
+            cues.append(cue._replace(label=Label.of("MEDICATION", cue.label.value, "diuretic")))
         elif text[cue.start : cue.end].lower() != "hct":  # alone, it is the hematocrit
             cues.append(cue)
     return cues

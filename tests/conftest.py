@@ -44,7 +44,16 @@ def tiny_run(tiny_encoder, small_corpus, tmp_path_factory):
     @cache
     def train(architecture, *settings):
         out = tmp_path_factory.mktemp("runs") / architecture
-        overrides = [f"--set={s}" for s in ("epochs=2", "learning_rate=3e-3", *settings)]
+        overrides = [
+            f"--set={s}"
+            for s in (
+                "epochs=2",
+                "learning_rate=3e-3",
+                "batch_size=2",
+                "whole_notes=0.0",
+                *settings,
+            )
+        ]
         encoder = str(tiny_encoder(architecture))
         command = ["train", "--config", encoder, "--data", str(small_corpus), "--out", str(out)]
         assert main([*command, *overrides]) == 0

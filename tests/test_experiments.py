@@ -69,7 +69,10 @@ def test_an_ensemble_averages_across_tokenizers(cli, tiny_run, small_corpus, tmp
     members = (BUNDLED_MODEL, tiny_run("xlnet"), tiny_run("roberta", "preprocessing=scispacy"))
 
     def confidence(*models):
-        (note,) = Pipeline(Settings(models=models, rules=False))(fictional_notes()[:1])
+        pipeline = Pipeline(Settings(models=models, rules=False))
+        for tagger in getattr(pipeline.tagger, "members", [pipeline.tagger]):
+            tagger.linear = None
+        (note,) = pipeline(fictional_notes()[:1])
         (span,) = [s for s in (*note.evidence, *note.rejected) if (s.start, s.end) == (350, 357)]
         return span.confidence
 

@@ -124,7 +124,8 @@ def test_rewriting_moves_evidence_along():
 
 def test_augmentation_recomputes_labels():
     example = Example.of(markup.read_note(
-        "Takes [[lisinopril|ACE inhibitor|bda]]. [[BP 148/88|high bp|d]]. [[Father had an MI at 50|present]]."
+        "Takes [[lisinopril|ACE inhibitor|bda]]. [[BP 148/88|high bp|d]]. "
+        "[[Father had an MI at 50|present]]."
     ))  # fmt: skip
     outcomes = set()
     for seed in range(200):

@@ -32,14 +32,16 @@ def settled(marked, **options):
 
 @pytest.mark.parametrize(
     ("text", "expected"),
-    [("Cardicor, Diabex", ["beta blocker", "metformin"]),
-     ("simvastaten, amlodopine", ["statin", "calcium channel blocker"]),
-     ("fimasartan", ["ARB"]),
-     ("losartan potassium/HCTZ, Diovan HCT", ["ARB+diuretic"] * 2),
-     ("HCTZ 25/LISINOPRIL 20", ["ACE inhibitor+diuretic"]),
-     ("ASA/Plavix, ACE/ARB", ["aspirin", "thienopyridine", "ACE inhibitor", "ARB"]),
-     ("nystatin, silver nitrate, insulin-dependent, Hct 41, in April, stating so", [])],
-)  # fmt: skip
+    [
+        ("Cardicor, Diabex", ["beta blocker", "metformin"]),
+        ("simvastaten, amlodopine", ["statin", "calcium channel blocker"]),
+        ("fimasartan", ["ARB"]),
+        ("losartan potassium/HCTZ, Diovan HCT", ["ARB+diuretic"] * 2),
+        ("HCTZ 25/LISINOPRIL 20", ["ACE inhibitor+diuretic"]),
+        ("ASA/Plavix, ACE/ARB", ["aspirin", "thienopyridine", "ACE inhibitor", "ARB"]),
+        ("nystatin, silver nitrate, insulin-dependent, Hct 41, in April, stating so", []),
+    ],
+)
 def test_drug_names(text, expected):
     assert [str(cue.label).partition(":")[2] for cue in cues(text, "drug")] == expected
 
@@ -54,17 +56,23 @@ def test_every_listed_drug_is_found_as_its_class():
 
 @pytest.mark.parametrize(
     ("text", "kind", "expected"),
-    [("BP 140/90, then 141/80, then 120 over 92", "high bp", ["141/80 mmHg", "120/92 mmHg"]),
-     ("BP 128/70, goal <150/90. Seen 10/12/2019. Hyzaar 100/25 mg", "high bp", []),
-     ("A1c 6.5, then 53 mmol/mol; Hgb 9.8", "A1C", ["7 %"]),
-     ("A1c on 03/05/2074 was 7,4", "A1C", ["7.4 %"]),
-     ("LDL 3.1 mmol/L, HDL 120, on 40 mg", "high LDL", ["119.9 mg/dL"]),
-     ("HDL cholesterol 250", "high chol.", []),
-     ("Date      A1C   LDL\n1/2/20    8.1   90\n3/4/19    6.0   131\n", "high LDL", ["131 mg/dL"]),
-     ("fasting sugars 120-180", "glucose", ["180 mg/dL"]),
-     ("She has a waist of 92 cm", "waist circum.", ["36.2 in"]),
-     ("He has a waist of 92 cm", "waist circum.", [])],
-)  # fmt: skip
+    [
+        ("BP 140/90, then 141/80, then 120 over 92", "high bp", ["141/80 mmHg", "120/92 mmHg"]),
+        ("BP 128/70, goal <150/90. Seen 10/12/2019. Hyzaar 100/25 mg", "high bp", []),
+        ("A1c 6.5, then 53 mmol/mol; Hgb 9.8", "A1C", ["7 %"]),
+        ("A1c on 03/05/2074 was 7,4", "A1C", ["7.4 %"]),
+        ("LDL 3.1 mmol/L, HDL 120, on 40 mg", "high LDL", ["119.9 mg/dL"]),
+        ("HDL cholesterol 250", "high chol.", []),
+        (
+            "Date      A1C   LDL\n1/2/20    8.1   90\n3/4/19    6.0   131\n",
+            "high LDL",
+            ["131 mg/dL"],
+        ),
+        ("fasting sugars 120-180", "glucose", ["180 mg/dL"]),
+        ("She has a waist of 92 cm", "waist circum.", ["36.2 in"]),
+        ("He has a waist of 92 cm", "waist circum.", []),
+    ],
+)
 def test_high_values(text, kind, expected):
     assert [cue.value for cue in cues(text, kind)] == expected
 
@@ -79,36 +87,61 @@ def test_limits_are_settings():
 
 @pytest.mark.parametrize(
     ("text", "reason"),
-    [("Brother had a stent at 54.", ""), ("Brother had a stent at 55.", "not young enough"),
-     ("MI in her mother at sixty-four.", ""), ("Dad: CABG in his early 50s.", ""),
-     ("Dad: CABG in his 50s.", "not young enough"), ("Mother had an MI, died at 50 of cancer.", "no age given"),
-     ("Uncle had an MI at 40.", "not a parent, sibling or child"),
-     ("FH: premature CAD.", ""), ("Denies family history of premature CAD.", "negated")],
-)  # fmt: skip
+    [
+        ("Brother had a stent at 54.", ""),
+        ("Brother had a stent at 55.", "not young enough"),
+        ("MI in her mother at sixty-four.", ""),
+        ("Dad: CABG in his early 50s.", ""),
+        ("Dad: CABG in his 50s.", "not young enough"),
+        ("Mother had an MI, died at 50 of cancer.", "no age given"),
+        ("Uncle had an MI at 40.", "not a parent, sibling or child"),
+        ("FH: premature CAD.", ""),
+        ("Denies family history of premature CAD.", "negated"),
+    ],
+)
 def test_family_history(text, reason):
     assert [cue.reason for cue in cues(text, "premature", "relative")] == [reason]
 
 
 @pytest.mark.parametrize(
     ("marked", "tags", "reasons"),
-    [("On [[Zocor|ARB|bda]].", {"statin": "bda"}, []),
-     ("[[Portal hypertension|HYPERTENSION|bda]].", {}, ["a lookalike, not the thing itself"]),
-     ("[[A1c 6.1|A1C|d]]", {}, ["not above the limit"]),
-     ("[[Fasting glucose 150|glucose|d]]", {}, ["only one high value"]),
-     ("No known [[CAD|CAD|bda]], but has [[HTN|HYPERTENSION|bda]].", {"HYPERTENSION": "bda"}, ["negated"]),
-     ("Allergies: [[Altace|ACE inhibitor|bda]]\n[[Lopid|fibrate|bda]] 600", {"fibrate": "bda"}, ["an allergy or intolerance"]),
-     ("His wife has [[diabetes|DIABETES|bda]].", {}, ["about somebody else"]),
-     ("Meds: [[Actos|thiazolidinedione|bda]]\nPlan: stop [[pioglitazone|thiazolidinedione|bd]].", {"thiazolidinedione": "bd"}, []),
-     ("Record date: 2070-05-01\n[[LDL 01/02/70 150|high LDL|d]]", {"high LDL": "b"}, []),
-     ("Record date: 2070-05-01\n[[Quit smoking in December 2069|past]]", {"current": ""}, []),
-     ("[[Does not smoke|never]]. [[Stopped cigarettes 14 months ago|current]].", {"past": ""}, [])],
-)  # fmt: skip
+    [
+        ("On [[Zocor|ARB|bda]].", {"statin": "bda"}, []),
+        ("[[Portal hypertension|HYPERTENSION|bda]].", {}, ["a lookalike, not the thing itself"]),
+        ("[[A1c 6.1|A1C|d]]", {}, ["not above the limit"]),
+        ("[[Fasting glucose 150|glucose|d]]", {}, ["only one high value"]),
+        (
+            "No known [[CAD|CAD|bda]], but has [[HTN|HYPERTENSION|bda]].",
+            {"HYPERTENSION": "bda"},
+            ["negated"],
+        ),
+        (
+            "Allergies: [[Altace|ACE inhibitor|bda]]\n[[Lopid|fibrate|bda]] 600",
+            {"fibrate": "bda"},
+            ["an allergy or intolerance"],
+        ),
+        ("His wife has [[diabetes|DIABETES|bda]].", {}, ["about somebody else"]),
+        (
+            "On [[Actos|thiazolidinedione|bda]]\nStop [[pioglitazone|thiazolidinedione|bd]].",
+            {"thiazolidinedione": "bd"},
+            [],
+        ),
+        ("Record date: 2070-05-01\n[[LDL 01/02/70 150|high LDL|d]]", {"high LDL": "b"}, []),
+        ("Record date: 2070-05-01\n[[Quit smoking in December 2069|past]]", {"current": ""}, []),
+        (
+            "[[Does not smoke|never]]. [[Stopped cigarettes 14 months ago|current]].",
+            {"past": ""},
+            [],
+        ),
+    ],
+)
 def test_rules_overrule_the_tagger_and_say_why(marked, tags, reasons):
     assert settled(marked) == (tags, reasons)
 
 
 def test_without_rules_spans_are_only_merged():
-    marked = "[[HTN|HYPERTENSION|bd]], no [[HTN|HYPERTENSION|a]]. [[Smokes|current]], [[cigs|current]], [[ex|past]]"
+    marked = "[[HTN|HYPERTENSION|bd]], no [[HTN|HYPERTENSION|a]]. "
+    marked += "[[Smokes|current]], [[cigs|current]], [[ex|past]]"
     tags = {"HYPERTENSION": "bda", "current": ""}
     assert settled(marked, rules=()) == (tags, ["outweighed by other smoking evidence"])
 

@@ -156,7 +156,7 @@ ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1"}
 
 def test_a_killed_run_resumes_to_the_same_weights(tiny_encoder, small_corpus, tmp_path):
     def start(name):
-        settings = ("epochs=3", "batch_size=1", "checkpoint_steps=7", "dropout=0.1", "augment=0.5")
+        settings = ("epochs=2", "batch_size=2", "checkpoint_steps=7", "dropout=0.1", "augment=0.5")
         command = train_command(tiny_encoder("roberta"), small_corpus, tmp_path / name, *settings)
         return subprocess.Popen(
             [sys.executable, *command], stdout=subprocess.PIPE, text=True, env=ONE_THREAD
@@ -187,7 +187,7 @@ def test_two_processes_score_each_development_note_once(tiny_encoder, small_corp
         "--master-addr=127.0.0.1",
         f"--master-port={port}",
     ]
-    settings = ("epochs=1", "dev_share=0.24", "precision=no", "learning_rate=3e-3")
+    settings = ("epochs=1", "dev_share=0.24", "precision=no", "linear_reader=false")
     command = train_command(tiny_encoder("roberta"), small_corpus, tmp_path, *settings)
     done = subprocess.run(
         [sys.executable, *launcher, *command], capture_output=True, text=True, env=ONE_THREAD

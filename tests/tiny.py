@@ -1,4 +1,4 @@
-"""Tiny random encoders of each architecture, with real tokenizers trained on the fictional notes."""
+"""Tiny random encoders of each architecture, with real tokenizers trained on fictional notes."""
 
 import json
 from functools import cache

@@ -17,8 +17,13 @@ from noteio.types import Note
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add_corpus_arguments(parser)
-    add("--test", nargs="+", type=Path, metavar="DIR",
-        help="notes to score (default: the release's test set, else the development notes)")  # fmt: skip
+    add(
+        "--test",
+        nargs="+",
+        type=Path,
+        metavar="DIR",
+        help="notes to score (default: the release's test set, else the dev notes)",
+    )
     add("--grid", default="papers", help=f"{', '.join(grids.names())} or a .toml file")
     add("--only", choices=("taggers", "classifiers"), help="the experiments of one paper")
     add("--out", type=Path, default=Path("runs"), metavar="DIR", help="for the runs and report.md")
@@ -92,7 +97,8 @@ def run(arguments: argparse.Namespace) -> int:
     )
 
     failed = _run_all(grid, train, dev, arguments.out)
-    heading = f"# Results\n\nTrained on {len(train)} notes and scored on {scored_on}. Intervals are bootstrapped by patient."
+    heading = f"# Results\n\nTrained on {len(train)} notes and scored on {scored_on}."
+    heading += " Intervals are bootstrapped by patient."
     report = "\n\n".join([heading, *_results(grid, failed, train, test or dev, arguments.out)])
     arguments.out.mkdir(parents=True, exist_ok=True)
     (arguments.out / "report.md").write_text(report + "\n", encoding="utf-8")

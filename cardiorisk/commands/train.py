@@ -55,9 +55,7 @@ def read_split(
     arguments: argparse.Namespace, config: configs.Config
 ) -> tuple[list[Note], list[Note]]:
     if not arguments.data:
-        print(
-            "No data given: training on the fictional, model-written notes that ship with cardiorisk."
-        )
+        print("No data given: training on the shipped fictional notes, which a model wrote.")
     corpus = read_corpus(
         arguments.data or [FICTIONAL_NOTES], for_training=True, needs_spans=not config.classify
     )

@@ -28,5 +28,5 @@ def plot(runs: Mapping[str, Path], path: Path) -> None:
             axes.plot([e["epoch"] for e in epochs], [e[metric] for e in epochs], "o-", label=name)
         axes.set(title=title, xlabel="Epoch")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside right")
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside right upper")
     figure.savefig(path, dpi=110)

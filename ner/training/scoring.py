@@ -16,7 +16,7 @@ from noteio.types import Evidence
 from postprocess.case import DEFAULT_THRESHOLD
 from postprocess.collapse import collapse
 
-Found = Sequence[list[Evidence]]
+Found = list[list[Evidence]]
 _THRESHOLDS = (0.35, 0.65, 0.8)
 _LINEAR_SHARES = (0.6, 0.4)
 _LEAST_GAIN = 3  # document tags put right; fewer is noise
@@ -104,7 +104,7 @@ def select_linear_share(
         share: list(map(LinearReader(reader.tables, share).revise, found, seen))
         for share in _LINEAR_SHARES
     }
-    trials[0.0] = list(found)
+    trials[0.0] = found
     share = max(trials, key=lambda share: document_f1(examples, trials[share], run))
     return replace(run, linear_share=share), trials[share]
 
