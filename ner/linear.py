@@ -76,7 +76,7 @@ class LinearReader:
         np.savez_compressed(path, **arrays)
 
     @classmethod
-    def load(cls, path: Path, share: float) -> "LinearReader":
+    def load(cls, path: Path, share: float = 0.5) -> "LinearReader":
         try:
             with np.load(path) as stored:
                 groups = {name.split()[0] for name in stored}

@@ -14,7 +14,7 @@ from noteio.types import Outline, Section
 # Letters (split where two words ran together, as in "dialysisHypertension"), a number, or a sign.
 WORD = re.compile(
     r"[A-Za-z][a-z]{2,40}(?=[A-Z][a-z]{3}|[A-Z]{2,4}\b(?<=HTN|CAD|HLD|.DM))"
-    r"|[^\W\d_]{1,48}|\d{1,12}(?:\.\d{1,6})?|\S"
+    r"|[A-Z]{2,8}(?=[A-Z][a-z]{4})|[^\W\d_]{1,48}|\d{1,12}(?:\.\d{1,6})?|\S"
 )
 
 # A run's weights depend on these positions, so new hints only ever go at the end.

@@ -1,9 +1,15 @@
 """Negation, doubt, allergies and other people: plain wording overrules the tagger."""
 
-from noteio.types import Evidence
+import re
+
+from noteio.types import Cue, Evidence
 from postprocess import assertion
 from postprocess.case import Case, vouched
+from postprocess.sections import section_at
+from postprocess.smoking_words import SAYS_NEVER
 
+_HISTORY_OF = re.compile(r"(?:s/p|status post|history of|h/o|hx of) (?:an? )?$", re.IGNORECASE)
+_SOME_BELIEF = 0.2
 _REASONS = {
     assertion.NEGATED: "negated",
     assertion.DOUBTED: "only suspected, conditional or declined",
@@ -19,23 +25,30 @@ _LIKELY_REASONS = {
 }
 
 
-def _verdicts(case: Case, span: Evidence) -> list[str]:
-    return [cue.assertion for cue in case.own_cues(span)]
+def _is_plainly_stated(case: Case, cue: Cue) -> bool:
+    """A history with nothing said against it, or a denial of smoking."""
+    if cue.kind == "smoking":
+        return cue.moment == SAYS_NEVER
+    is_listed = (
+        cue.kind == "mention" and section_at(case.outline.sections, cue.start).kind == "past"
+    )
+    is_history = is_listed or _HISTORY_OF.search(case.text, max(0, cue.start - 20), cue.start)
+    return bool(is_history) and not cue.assertion and cue.kind in ("mention", "event")
 
 
 def _in_context(case: Case, span: Evidence) -> Evidence:
-    verdicts = _verdicts(case, span)
-    if span.reason or not verdicts:
+    cues = case.own_cues(span)
+    if span.reason or not cues:
         return span
-    if span.label.tag == "SMOKER":  # a denial of smoking is itself evidence
-        return (
-            span._replace(reason=_REASONS[assertion.OTHERS])
-            if set(verdicts) == {assertion.OTHERS}
-            else span
-        )
-    if all(verdict in _REASONS for verdict in verdicts):
-        return span._replace(reason=_REASONS[verdicts[0]])
-    return vouched(span) if assertion.CONFIRMED in verdicts else span
+    # A denial of smoking is itself evidence.
+    against = [assertion.OTHERS] if span.label.tag == "SMOKER" else _REASONS
+    if all(cue.assertion in against for cue in cues):
+        return span._replace(reason=_REASONS[cues[0].assertion])
+    is_confirmed = any(
+        cue.assertion == assertion.CONFIRMED and cue.kind != "smoking" for cue in cues
+    )
+    is_plain = span.confidence >= _SOME_BELIEF and any(_is_plainly_stated(case, c) for c in cues)
+    return vouched(span) if is_confirmed or is_plain else span
 
 
 def apply(case: Case, spans: list[Evidence]) -> list[Evidence]:
@@ -45,4 +58,5 @@ def apply(case: Case, spans: list[Evidence]) -> list[Evidence]:
 def why_doubted(case: Case, span: Evidence) -> str:
     """The likely cause of the tagger's low confidence. It explains, and decides nothing."""
     reasons = _REASONS | _LIKELY_REASONS
-    return next((reasons[v] for v in _verdicts(case, span) if v in reasons), "low confidence")
+    verdicts = (cue.assertion for cue in case.own_cues(span))
+    return next((reasons[verdict] for verdict in verdicts if verdict in reasons), "low confidence")

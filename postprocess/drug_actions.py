@@ -84,7 +84,9 @@ def _by_verb_after(after: str) -> str:
 
 
 def drug_action(before: str, after: str) -> str:
-    action = _by_verb_after(after) or _by_verb_before(before)
+    leading, trailing = _by_verb_before(before), _by_verb_after(after)
+    # In "stop it given the creatinine", nothing is given.
+    action = leading if leading and trailing in ("", GIVEN) else trailing
     if action == STOPPED and _NOT_REALLY_STOPPED.search(before + after):
         return CONTINUED
     is_a_change = action in (STOPPED, BEGUN_HERE, STARTED, GIVEN)

@@ -9,7 +9,7 @@ from noteio.schema import Label
 from noteio.text import sentence_around
 from noteio.types import Cue, Outline, Section
 from postprocess import moments
-from postprocess.assertion import ALLERGY, DOUBTED, NEGATED, NO_HEART, OTHERS, assertion
+from postprocess.assertion import ALLERGY, DOUBTED, ELSEWHERE, NEGATED, NO_HEART, OTHERS, assertion
 from postprocess.drug_actions import CONTINUED, DISCHARGED_ON, drug_action, drug_course
 from postprocess.family import find_family_history
 from postprocess.sections import find_sections, section_at
@@ -27,8 +27,11 @@ _QUIT_SEQUEL = re.compile(
 _CAD = Label("CAD", "mention")
 _ANY_VESSEL = re.compile(r"stent|bypass|angioplast|infarct|revascul|atherect", re.IGNORECASE)
 _HEART = re.compile(
-    r"coronar|myocard|\bcad\b|\bn?(?:ste)?mi\b|angina|\blad\b|\brca\b|circ|cabg|\bpci\b|cardi[ao]"
-    r"|heart (?:attack|dis|bypass)|triple|quadruple|vessel|plavix|clopidogrel|inferior|anterior"
+    r"coronar|myocard|\bcad\b|\bn?(?:ste)?mi\b|angina|\blad\b|\brca\b|circumf|cabg|\bpci\b|cardiol"
+    r"|cardiac (?:cath|st|by)|heart (?:attack|dis|bypass)|triple|quadruple|.vessel|plavix|clopidogrel"
+)
+_OTHER_DUCTS = re.compile(
+    r"ureter|urolog|hydroneph|lithotrip|biliary|bile duct|ercp|roux|bariatric"
 )
 
 
@@ -80,9 +83,10 @@ def _with_courses(cues: list[Cue], sections: list[Section]) -> list[Cue]:
 def _with_other_organs(text: str, cues: list[Cue]) -> list[Cue]:
     """A stent or a bypass is of some other organ in a note that never speaks of the heart."""
     vague = {cue for cue in cues if cue.kind == "event" and _ANY_VESSEL.match(text, cue.start)}
-    if not vague or _HEART.search(text.lower()):
+    if not vague or _HEART.search(lowered := text.lower()):
         return cues
-    return [c._replace(assertion=c.assertion or NO_HEART) if c in vague else c for c in cues]
+    verdict = ELSEWHERE if _OTHER_DUCTS.search(lowered) else NO_HEART
+    return [c._replace(assertion=c.assertion or verdict) if c in vague else c for c in cues]
 
 
 def outline(text: str, limits: Limits = TASK_LIMITS, date: datetime.date | None = None) -> Outline:

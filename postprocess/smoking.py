@@ -11,6 +11,7 @@ _CURRENT, _PAST, _EVER, _NEVER = (Label("SMOKER", s) for s in ("current", "past"
 _ENDED = re.compile(
     rf"{words.QUIT.pattern}|{words.NO_LONGER.pattern}|\b(?:ago|no|not|none|was|youth|\d{{4}})\b|n't"
 )
+_SMOKER = re.compile(r"\bsmoke[rs]\b(?!.*(?:unknown|unclear|not recorded))", re.IGNORECASE)
 _SURE = 0.9
 
 
@@ -32,6 +33,12 @@ def _status(case: Case, stated: list[Evidence]) -> tuple[Label, str] | None:
         around = (case.text[max(0, s.start - 60) : s.end + 80].lower() for s in stated)
         if not any(map(_ENDED.search, around)):  # nothing says that it ended
             return _CURRENT if words.SAYS_CURRENT in all_signs else _EVER, ""
+    if (
+        statuses == {_EVER}
+        and all_signs == {words.SAYS_CURRENT}
+        and any(_SMOKER.search(case.sentence(span)) for span in stated)
+    ):
+        return _CURRENT, ""
     if {_EVER, _NEVER} <= sure or statuses - {_EVER, _NEVER} == {_PAST}:
         return _PAST, ""  # "does not smoke", with a smoking history
     return (_CURRENT, "") if statuses == {_CURRENT, _EVER} else None

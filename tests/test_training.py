@@ -23,7 +23,6 @@ from ner.run import Run
 from ner.training import scoring
 from ner.training.data import Example, window_dataset
 from noteio import markup
-from noteio.corpus import read_corpus
 from noteio.errors import InputError
 
 
@@ -122,17 +121,16 @@ def test_oversampling_repeats_windows_with_rare_classes():
     assert names == {"B-HYPERTENSION:mention": 6, "B-DIABETES:mention": 6, "B-OBESE:mention": 4}
 
 
-def test_the_bundled_model_can_be_fine_tuned(cli, small_corpus, tmp_path):
-    settings = ["--set=epochs=1", "--set=learning_rate=1e-6", "--set=head_learning_rate=1e-6"]
+def test_a_site_fine_tunes_the_bundled_model_on_brat_files(cli, small_corpus, tmp_path):
+    review, run = tmp_path / "review", tmp_path / "run"
+    assert cli("extract", small_corpus, "--format", "brat", "--out", review)[0] == 0
     assert (
-        cli(
-            "train", "--config", BUNDLED_MODEL, "--data", small_corpus, "--out", tmp_path, *settings
-        )[0]
-        == 0
+        cli("train", "--config", "site", "--data", review, "--out", run, "--set=epochs=1")[0] == 0
     )
-    notes = read_corpus([small_corpus]).notes
-    before, after = (Pipeline(Settings(models=m, rules=False))(notes) for m in ((), (tmp_path,)))
-    assert micro_counts((a.tags, b.tags) for a, b in zip(after, before, strict=True)).f1 > 0.98
+    unseen = fictional_notes()[30:60]
+    before, after = (Pipeline(Settings(models=models))(unseen) for models in ((), (run,)))
+    assert before != after
+    assert micro_counts((a.tags, b.tags) for a, b in zip(after, before, strict=True)).f1 > 0.97
 
 
 def train_command(encoder, corpus, out, *settings):

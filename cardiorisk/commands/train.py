@@ -1,9 +1,11 @@
 """`cardiorisk train`"""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 import configs
+from cardiorisk.pipeline import BUNDLED_MODEL
 from noteio.corpus import Corpus, read_corpus, split_by_patient
 from noteio.errors import InputError
 from noteio.sources import Failure, read_notes
@@ -85,6 +87,8 @@ def _read_unlabelled(paths: list[Path], config: configs.Config) -> list[Note]:
 
 def run(arguments: argparse.Namespace) -> None:
     config = configs.load(arguments.config, arguments.set, arguments.preset)
+    if config.encoder == "bundled":
+        config = replace(config, encoder=str(BUNDLED_MODEL))
     train_notes, dev_notes = read_split(arguments, config)
     unlabelled = _read_unlabelled(arguments.unlabelled, config)
 

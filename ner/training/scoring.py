@@ -18,8 +18,8 @@ from postprocess.collapse import collapse
 
 Found = list[list[Evidence]]
 _THRESHOLDS = (0.35, 0.65, 0.8)
-_LINEAR_SHARES = (0.6, 0.4)
-_LEAST_GAIN = 3  # document tags put right; fewer is noise
+_LINEAR_SHARES = (0.5, 0.7)
+_LEAST_GAIN = 7  # document tags put right; fewer is noise, since one mention makes three
 
 
 def _errors(examples: Sequence[Example], found: Found, run: Run) -> tuple[float, int]:
@@ -95,18 +95,16 @@ def _select_thresholds(examples: Sequence[Example], found: Found, run: Run) -> R
     return run
 
 
-def select_linear_share(
-    examples: Sequence[Example], found: Found, run: Run, reader: LinearReader
-) -> tuple[Run, Found]:
-    """The linear reader's best say in each decision, which may be none, and the revised spans."""
+def select_linear_reader(
+    examples: Sequence[Example], found: Found, run: Run, readers: Sequence[LinearReader]
+) -> tuple[LinearReader, Found]:
+    """The best reader with its best share, which may be none, and the spans as it revises them."""
     seen = [candidates(note.text, outline) for note, outline in examples]
-    trials = {
-        share: list(map(LinearReader(reader.tables, share).revise, found, seen))
-        for share in _LINEAR_SHARES
-    }
-    trials[0.0] = found
-    share = max(trials, key=lambda share: document_f1(examples, trials[share], run))
-    return replace(run, linear_share=share), trials[share]
+    trials = [LinearReader(reader.tables, share) for reader in readers for share in _LINEAR_SHARES]
+    revised = {trial: list(map(trial.revise, found, seen)) for trial in trials}
+    revised[LinearReader({}, 0.0)] = found
+    best = max(revised, key=lambda trial: document_f1(examples, revised[trial], run))
+    return best, revised[best]
 
 
 def tune(

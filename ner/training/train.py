@@ -21,6 +21,7 @@ from ner.encoders import fast_tokenizer, load_checkpoint, longest_window
 from ner.export import export, load_network
 from ner.extracts import Extraction
 from ner.gate import Gate
+from ner.linear import LinearReader
 from ner.network import Network, build_network
 from ner.onnx_engine import OnnxEngine
 from ner.run import Run
@@ -122,6 +123,12 @@ class _Job:
         return {"epochs": epochs}
 
 
+def _inherited_reader(config: Config) -> list[LinearReader]:
+    """An earlier run's linear reader, which may know more than a small corpus can teach."""
+    path = Path(config.encoder) / files.LINEAR_READER
+    return [LinearReader.load(path)] if path.is_file() else []
+
+
 def _train_tagger(job: _Job) -> tuple[Run, dict[str, Any]]:
     config, say = job.config, job.accelerator.print
     train, dev = list(map(Example.of, job.train)), list(map(Example.of, job.dev))
@@ -150,9 +157,10 @@ def _train_tagger(job: _Job) -> tuple[Run, dict[str, Any]]:
         )
         found = tagger.tag([(note.text, outline) for note, outline in dev])
         if config.linear_reader:
-            reader = fit_linear_reader(train)
+            readers = [*_inherited_reader(config), fit_linear_reader(train)]
+            reader, found = scoring.select_linear_reader(dev, found, run, readers)
             reader.save(run.folder / files.LINEAR_READER)
-            run, found = scoring.select_linear_share(dev, found, run, reader)
+            run = replace(run, linear_share=reader.share)
             say(f"The linear reader's share of each decision: {run.linear_share}.")
         run, metrics["rule_gains"] = scoring.tune(dev, found, run, select_rules=config.select_rules)
         metrics["final"] = scoring.score_spans(dev, found, run)
