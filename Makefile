@@ -20,7 +20,7 @@ CORPUS = $(if $(DATA),--data $(DATA)) $(if $(DEV),--dev $(DEV))
 BUNDLED_CORPUS := --dev cardiorisk/data/heldout/tuning \
 	--data $(SHARED)/open-notes/train cardiorisk/data/fictional cardiorisk/data/written
 
-.PHONY: demo test lint train-ner predict evaluate reproduce bundled-model scores bench constraints
+.PHONY: demo test lint train-ner predict evaluate reproduce bundled-model scores transfer bench constraints
 
 .venv/base: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
@@ -76,6 +76,9 @@ bundled-model: .venv/train
 
 scores: .venv/base .venv-peer/ready
 	$(BIN)/python -m benchmarks.accuracy $(SHARED) $(ARGS)
+
+transfer: .venv/train .venv-peer/ready
+	$(BIN)/python -m benchmarks.transfer $(SHARED)
 
 bench: .venv/dev .venv-peer/ready
 	$(BIN)/python -m benchmarks.speed $(SHARED) $(ARGS)

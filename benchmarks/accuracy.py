@@ -18,28 +18,28 @@ from noteio.types import Note, Tag
 _HELD_OUT = BUNDLED_MODEL.with_name("heldout")
 
 
-def _compared(notes: Sequence[Note], tags: Sequence[Sequence[Tag] | set[Tag]]) -> Comparison:
+def compared(notes: Sequence[Note], tags: Sequence[Sequence[Tag] | set[Tag]]) -> Comparison:
     pairs = zip(notes, tags, strict=True)
     return Comparison("", {note.id: (set(found), set(note.tags)) for note, found in pairs})
 
 
-def _peer(notes: Sequence[Note]) -> Comparison:
+def peer(notes: Sequence[Note]) -> Comparison:
     with TemporaryDirectory() as scratch:
         out = Path(scratch, "out")
         seconds([*PEER, write_xml(notes, Path(scratch, "in")), out])
         found = read_documents(out)
-    return _compared(notes, [found[f"{number}-01"] for number in range(len(notes))])
+    return compared(notes, [found[f"{number}-01"] for number in range(len(notes))])
 
 
 def _systems(notes: Sequence[Note], models: tuple[Path, ...]) -> dict[str, Comparison]:
     def scored(pipeline: Pipeline) -> Comparison:
-        return _compared(notes, [note.tags for note in pipeline(notes)])
+        return compared(notes, [note.tags for note in pipeline(notes)])
 
     encoder_alone = Pipeline(Settings(models=models, rules=False))
     if isinstance(encoder_alone.tagger, Tagger):
         encoder_alone.tagger.linear = None
     return {
-        "medspaCy peer": _peer(notes),
+        "medspaCy peer": peer(notes),
         "Encoder alone": scored(encoder_alone),
         "With the linear reader": scored(Pipeline(Settings(models=models, rules=False))),
         "With the rules (default)": scored(Pipeline(Settings(models=models))),
@@ -68,12 +68,12 @@ def main() -> None:
     print(markdown_table(["Notes", *systems, "95% interval", "Wholly right"], rows), end="\n\n")
 
     for name, systems in results.items():
-        peer, *_, default = (
+        theirs, *_, default = (
             breakdown(comparison, "tag") | breakdown(comparison, "indicator")
             for comparison in systems.values()
         )
         tags = [tag for tag in default if " " not in tag or tag == "FAMILY_HIST present"]
-        rows = [[t, default[t].gold, peer.get(t, Counts()).f1, default[t].f1] for t in tags]
+        rows = [[t, default[t].gold, theirs.get(t, Counts()).f1, default[t].f1] for t in tags]
         print(markdown_table([name, "Tags", "Peer", "cardiorisk"], rows), end="\n\n")
 
 

@@ -16,7 +16,7 @@ from noteio.schema import TIMES
 from noteio.types import Evidence
 
 _NOT_EVIDENCE = -1
-_LOOSENESS = 2.0  # scikit-learn's C
+_LOOSENESS = 1.0  # scikit-learn's C
 _NEVER = -8.0  # the logit of an outcome that the corpus does not have
 _LEAST_SEEN = 2
 
