@@ -34,7 +34,7 @@ _ANSWERED_NO = re.compile(
     rf"{_ANSWER}(?:no|(?<=[:=?-] )n|neg|negative|none|denie[sd]|absent){_END}"
     r"| (?:(?:was|is|has been|were) )?(?:ruled out|excluded)"
 )
-_ANSWERED_YES = re.compile(rf"{_ANSWER}(?:yes\b|y{_END})")
+_ANSWERED_YES = re.compile(rf"{_ANSWER}(?:yes\b(?! ?(?:\[ ?\]|☐|/ ?no))|y{_END})")
 _TICKED = re.compile(
     r"(?:\[[x✓]\]|[☑☒]) ?$|\b(?:other than|except(?: for)?|apart from|besides|not only) (?:\w+ )?$"
 )
@@ -137,7 +137,9 @@ def assertion(before: str, word: str, after: str, *, kind: str, section: str) ->
     if kind in ("event", "test") and _OTHER_ORGAN.search(before[-40:]):
         return ELSEWHERE
     whose = _whose(before, after)
-    in_family = section == "family" and kind not in MEASURED and not _PATIENT.search(before)
+    in_family = (
+        section == "family" and kind not in (*MEASURED, "smoking") and not _PATIENT.search(before)
+    )
     if whose == OTHERS or in_family:
         return OTHERS
     sign = _sign(before, after)

@@ -5,12 +5,14 @@ import re
 from noteio.schema import Label
 from noteio.types import Cue, Evidence
 from postprocess.case import Case, vouched
-from postprocess.family import NO_AGE, PRESENT
+from postprocess.family import DISTANT, NO_AGE, PRESENT
 from postprocess.values import MEASURED, ValueReader
 from postprocess.vocabulary import LOOKALIKE
 
 _SURE = 0.95  # what the tagger needs when the vocabulary or a parser has nothing to say
-_PLAUSIBLE = 0.15  # and what it needs when a parser has found the value too
+_FAIRLY_SURE = 0.8
+_PLAUSIBLE = 0.15  # what it needs when a parser has found the value too
+_CONCEIVABLE = 0.05  # or the relative and the age
 _SEVERAL_VALUES = re.compile(
     r"\d'?s\b|\d ?(?:-|to|and) ?\d|\b(?:rang|run|ran\b|averag|over|above|all\b)", re.IGNORECASE
 )
@@ -66,7 +68,7 @@ def anchors(case: Case, spans: list[Evidence]) -> list[Evidence]:
 
     return [
         span._replace(reason=span.reason or "no known word for it")
-        if span.confidence < _SURE and is_adrift(span)
+        if span.confidence < _FAIRLY_SURE and is_adrift(span)
         else span
         for span in spans
     ]
@@ -104,7 +106,11 @@ def values(case: Case, spans: list[Evidence]) -> list[Evidence]:
     reader = ValueReader(case.text, case.limits)
     spans = [_checked_value(case, reader, s) if s.label.value in MEASURED else s for s in spans]
     glucose = [span for span in spans if span.label == _GLUCOSE and case.counts(span)]
-    is_single = len(glucose) == 1 and "," not in glucose[0].value
+    is_single = (
+        sum(cue.kind == "glucose" for cue in case.outline.cues) < 2
+        and len(glucose) == 1
+        and "," not in glucose[0].value
+    )
     if is_single and not _SEVERAL_VALUES.search(case.sentence(glucose[0])):
         spans[spans.index(glucose[0])] = glucose[0]._replace(reason="only one high value")
     return spans + _unmatched(case, spans, ("normal", "target"))
@@ -116,10 +122,15 @@ def family_history(case: Case, spans: list[Evidence]) -> list[Evidence]:
     def checked(span: Evidence) -> Evidence:
         verdicts = [cue for cue in case.cues(span) if cue.label == PRESENT]
         if early := [cue for cue in verdicts if not cue.reason]:
-            return vouched(span)._replace(value=early[0].value)
-        if verdicts and verdicts[0].reason != NO_AGE:
+            span = span._replace(value=early[0].value)
+            return vouched(span) if span.confidence >= _CONCEIVABLE else span
+        if verdicts and verdicts[0].reason not in (NO_AGE, DISTANT):
             return span._replace(value=verdicts[0].value, reason=verdicts[0].reason)
-        return span if span.confidence >= _SURE else span._replace(reason=NO_AGE)
+        return (
+            span
+            if span.confidence >= _SURE
+            else span._replace(reason=verdicts[0].reason if verdicts else NO_AGE)
+        )
 
     spans = [checked(span) if span.label == PRESENT else span for span in spans]
     return spans + _unmatched(case, spans, ("relative",))

@@ -1,4 +1,4 @@
-"""Negation, doubt, allergies and other people: plain wording overrules the tagger."""
+"""Negation, doubt, allergies and other people: wording against the tagger."""
 
 import re
 
@@ -9,7 +9,8 @@ from postprocess.sections import section_at
 from postprocess.smoking_words import SAYS_NEVER
 
 _HISTORY_OF = re.compile(r"(?:s/p|status post|history of|h/o|hx of) (?:an? )?$", re.IGNORECASE)
-_SOME_BELIEF = 0.2
+_DOSE = re.compile(r" \d+(?:\.\d+)? ?(?:mg|mcg|units)\b", re.IGNORECASE)
+_SOME_BELIEF, _BEYOND_DOUBT = 0.2, 0.98
 _REASONS = {
     assertion.NEGATED: "negated",
     assertion.DOUBTED: "only suspected, conditional or declined",
@@ -26,9 +27,11 @@ _LIKELY_REASONS = {
 
 
 def _is_plainly_stated(case: Case, cue: Cue) -> bool:
-    """A history with nothing said against it, or a denial of smoking."""
+    """A history or a dose with nothing said against it, or a denial of smoking."""
     if cue.kind == "smoking":
         return cue.moment == SAYS_NEVER
+    if cue.kind == "drug":
+        return not cue.assertion and bool(_DOSE.match(case.text, cue.end))
     is_listed = (
         cue.kind == "mention" and section_at(case.outline.sections, cue.start).kind == "past"
     )
@@ -42,7 +45,7 @@ def _in_context(case: Case, span: Evidence) -> Evidence:
         return span
     # A denial of smoking is itself evidence.
     against = [assertion.OTHERS] if span.label.tag == "SMOKER" else _REASONS
-    if all(cue.assertion in against for cue in cues):
+    if all(cue.assertion in against for cue in cues) and span.confidence < _BEYOND_DOUBT:
         return span._replace(reason=_REASONS[cues[0].assertion])
     is_confirmed = any(
         cue.assertion == assertion.CONFIRMED and cue.kind != "smoking" for cue in cues

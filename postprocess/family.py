@@ -10,7 +10,7 @@ from postprocess.relatives import RELATIVE
 from postprocess.sections import section_at
 
 PRESENT = Label("FAMILY_HIST", "present")
-NO_AGE = "no age given"
+NO_AGE, DISTANT = "no age given", "not a parent, sibling or child"
 _CORONARY = re.compile(
     r"myocardial inf|infarct|[an]?mis?$|n?stemi|heart (?:attack|disease)|cabg|cags|bypass"
     r"|angioplasty|ptca|pci"
@@ -100,7 +100,7 @@ def _judge(text: str, term: Cue, in_family_section: bool) -> Cue | None:
         return Cue(*span, "relative" if reason else "premature", PRESENT, value, reason)
 
     if relative and relative["distant"]:
-        return verdict("not a parent, sibling or child")
+        return verdict(DISTANT)
     if _DENIED.search(text, clause, term.start):
         return verdict("negated")
     if relative and age:

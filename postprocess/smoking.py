@@ -1,17 +1,11 @@
 """One smoking status for a note."""
 
-import re
-
 from noteio.schema import Label
 from noteio.types import Evidence
 from postprocess import smoking_words as words
 from postprocess.case import Case
 
 _CURRENT, _PAST, _EVER, _NEVER = (Label("SMOKER", s) for s in ("current", "past", "ever", "never"))
-_ENDED = re.compile(
-    rf"{words.QUIT.pattern}|{words.NO_LONGER.pattern}|\b(?:ago|no|not|none|was|youth|\d{{4}})\b|n't"
-)
-_SMOKER = re.compile(r"\bsmoke[rs]\b(?!.*(?:unknown|unclear|not recorded))", re.IGNORECASE)
 _SURE = 0.9
 
 
@@ -29,16 +23,6 @@ def _status(case: Case, stated: list[Evidence]) -> tuple[Label, str] | None:
         return _CURRENT, words.QUIT_LATELY
     if words.QUIT_LONG_AGO in all_signs and _CURRENT not in sure:
         return _PAST, words.QUIT_LONG_AGO
-    if _PAST in statuses and all_signs and all_signs <= {words.SAYS_CURRENT, words.SAYS_EVER}:
-        around = (case.text[max(0, s.start - 60) : s.end + 80].lower() for s in stated)
-        if not any(map(_ENDED.search, around)):  # nothing says that it ended
-            return _CURRENT if words.SAYS_CURRENT in all_signs else _EVER, ""
-    if (
-        statuses == {_EVER}
-        and all_signs == {words.SAYS_CURRENT}
-        and any(_SMOKER.search(case.sentence(span)) for span in stated)
-    ):
-        return _CURRENT, ""
     if {_EVER, _NEVER} <= sure or statuses - {_EVER, _NEVER} == {_PAST}:
         return _PAST, ""  # "does not smoke", with a smoking history
     return (_CURRENT, "") if statuses == {_CURRENT, _EVER} else None

@@ -11,7 +11,7 @@ from postprocess.case import Case
 from postprocess.drug_actions import STOPPED, STOPPED_EARLIER
 from postprocess.values import MEASURED
 
-_SOME_CHANCE, _FAIRLY_SURE = 0.25, 0.75
+_FAIRLY_SURE = 0.75
 _TELLING = (moments.NEW, moments.RESOLVED)
 _BY_DATE = {moments.DATED_EARLIER: (BEFORE,), moments.DATED_TODAY: (DURING,)}
 
@@ -30,6 +30,8 @@ def dates(case: Case, spans: list[Evidence]) -> list[Evidence]:
         if len(by_date) == 1 and (times := by_date.pop()):
             return span._replace(times=times)
         scores = _scores(span)
+        if sum(score > _FAIRLY_SURE for score in scores) > 1:  # as a cardiomyopathy that goes on
+            return span
         return span._replace(times=(TIMES[scores.index(max(scores))],))
 
     spans = list(map(settled, spans))
@@ -56,7 +58,7 @@ def _drug_times(case: Case, mentions: list[Evidence]) -> tuple[str, ...]:
         if any(c.moment in (STOPPED, STOPPED_EARLIER) for c in case.own_cues(span))
     ]
     times = likely_times([fmean(before), fmean(during), fmean(stops or after)])
-    return TIMES if times == (BEFORE, AFTER) and fmean(during) > _SOME_CHANCE else times
+    return TIMES if times == (BEFORE, AFTER) and not stops else times
 
 
 def drug_time(case: Case, spans: list[Evidence]) -> list[Evidence]:

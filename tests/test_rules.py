@@ -19,9 +19,10 @@ def cues(text, *kinds, **options):
 
 
 def settled(marked, **options):
-    """The tags that a sure tagger's spans become, in short form."""
+    """The tags that a fairly sure tagger's spans become, in short form."""
     note = markup.read_note(marked)
-    tagged = collapse(note, outline(note.text), note.evidence, **options)
+    spans = [span._replace(confidence=0.92) for span in note.evidence]
+    tagged = collapse(note, outline(note.text), spans, **options)
     times = {}
     for label, time in sorted(keys(tagged.tags), key=lambda key: "bda ".index(f"{key[1]} "[0])):
         if not label.is_default:

@@ -26,13 +26,17 @@ Ids = list[int]
 
 
 class _MaskedLoss(nn.Module):
-    def __init__(self, encoder: nn.Module) -> None:
+    def __init__(self, encoder: Any) -> None:
         super().__init__()
         self.encoder = encoder
 
-    def forward(self, **batch: Tensor) -> Tensor:
-        loss: Tensor = self.encoder(**batch).loss
-        return loss.nan_to_num()  # a tiny batch may have no masked token
+    def forward(self, labels: Tensor, **inputs: Tensor) -> Tensor:
+        """Only masked tokens go through the vocabulary's projection, the largest layer."""
+        is_masked, projection = labels >= 0, self.encoder.get_output_embeddings()
+        with projection.register_forward_pre_hook(lambda _, states: (states[0][is_masked],)):
+            logits = self.encoder(**inputs).logits
+        loss = nn.functional.cross_entropy(logits.float(), labels[is_masked], reduction="sum")
+        return loss / is_masked.sum().clamp(min=1)
 
 
 @dataclass(kw_only=True)

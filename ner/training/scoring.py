@@ -18,7 +18,7 @@ from postprocess.collapse import collapse
 
 Found = list[list[Evidence]]
 _THRESHOLDS = (0.35, 0.65, 0.8)
-_LINEAR_SHARES = (0.5, 0.7)
+_LINEAR_SHARES = (0.35, 0.6)
 _LEAST_GAIN = 7  # document tags put right; fewer is noise, since one mention makes three
 
 
@@ -102,8 +102,11 @@ def select_linear_reader(
     seen = [candidates(note.text, outline) for note, outline in examples]
     trials = [LinearReader(reader.tables, share) for reader in readers for share in _LINEAR_SHARES]
     revised = {trial: list(map(trial.revise, found, seen)) for trial in trials}
-    revised[LinearReader({}, 0.0)] = found
-    best = max(revised, key=lambda trial: document_f1(examples, revised[trial], run))
+    errors = {trial: _errors(examples, spans, run)[1] for trial, spans in revised.items()}
+    best = min(errors, key=errors.__getitem__)
+    # A second opinion pays most on notes unlike these, so only clear harm rules it out.
+    if errors[best] >= _errors(examples, found, run)[1] + _LEAST_GAIN:
+        return LinearReader({}, 0.0), found
     return best, revised[best]
 
 
