@@ -17,7 +17,9 @@ from cardiorisk.commands.train import FICTIONAL_NOTES
 from cardiorisk.pipeline import Pipeline, Settings
 from evaluation.documents import micro_counts
 from ner.run import WEIGHTS, Run
+from ner.training.data import Example
 from ner.training.folder import PLAN
+from ner.training.scoring import gate_recall
 from ner.training.train import train
 from noteio.corpus import read_corpus, split_by_patient
 
@@ -27,6 +29,7 @@ _STOCK_STEPS, _STOCK_BATCH, _SAMPLE_SHARE = 3, 4, 10
 def _stock(run: Path) -> tuple[Any, Any]:
     """The run's encoder under the stock head. The head's values play no part in the timing."""
     transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     name = json.loads((run / PLAN).read_bytes())["config"]["encoder"]
     labels = dict(enumerate(Run.load(run).scheme.tag_names))
     model = transformers.AutoModelForTokenClassification.from_pretrained(name, id2label=labels)
@@ -64,6 +67,8 @@ def inference(shared: Path, scratch: Path, run: Path) -> Iterator[str]:
 def fidelity(shared: Path, _scratch: Path, run: Path) -> Iterator[str]:
     notes = dev_notes(shared)
     for name, models in (("bundled model", ()), (run.name, (run,))):
+        kept = gate_recall(map(Example.of, notes), Settings(models=models).runs()[0].gate)
+        yield f"{name}: the gate keeps {kept:.2%} of dev's evidence"
         for setting, options in (
             ("default", {}),
             ("fp32, every token", {"device": "fp32", "gate": False}),

@@ -1,4 +1,4 @@
-from cardiorisk.cli import main
+from cardiorisk.cli import console
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(console())

@@ -1,6 +1,7 @@
 """The command line's dispatcher."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -64,3 +65,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("cardiorisk: interrupted", file=sys.stderr)
         return 130
+
+
+def console() -> int:
+    """The program itself. Most of its objects live to the end, so looking for garbage is waste."""
+    gc.set_threshold(50_000)
+    status = main()
+    gc.freeze()
+    return status

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -97,8 +97,10 @@ def _with_drugs_masked(text: str, cues: list[Cue]) -> str:
 def _add_twins(candidates: list[Candidate]) -> None:
     """A drug, a disease or smoking is read together with its other mentions in the note."""
     by_label: dict[Label, list[tuple[Cue, Features]]] = defaultdict(list)
+    counts = Counter(candidate.label for candidate in candidates)
     for cue, label, group, features in candidates:
-        if group in ("drug", "mention", "smoking") and len(by_label[label]) < _MOST_TWINS:
+        has_twins = group in ("drug", "mention", "smoking") and counts[label] > 1
+        if has_twins and len(by_label[label]) < _MOST_TWINS:
             shared = ("left ", "right ", "moment ", "section ", "assertion ")
             told = {
                 f"elsewhere {name}": weight / 2

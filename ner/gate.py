@@ -17,8 +17,9 @@ _LEAST_BEFORE, _LEAST_AFTER = 8, 14
 _SHORTEST_SKIP = 16
 _SHORT_NOTE = 200
 _NEARBY = 40  # where to look for a word when the evidence is a bare number
-# Merit is evidence found for each sentence added. Less will do for a span with no better word.
-_TELLING, _LEAST_MERIT = 0.3, 0.08
+# Merit is evidence found for each sentence added. Less will do for a span with no better word,
+# and far less in a corpus whose conventions the cues often miss.
+_TELLING, _FAIR_MERIT, _LEAST_MERIT, _OFTEN_MISSED = 0.4, 0.25, 0.08, 0.03
 _WORTH_IF_FOUND_ANYWAY = 0.03
 
 
@@ -80,13 +81,13 @@ class Gate:
         """Add the words that find evidence which the cues miss, at a fair price in text read."""
         worth: dict[str, float] = defaultdict(float)
         price: Counter[str] = Counter()
-        missed = []
+        missed, spans = [], 0
         for note, outline in examples:
             seeded = cls().ranges(note.text, outline)
             everywhere = _LETTERS.finditer(note.text)
             price.update(m[0].lower() for m in everywhere if not covers(seeded, *m.span()))
             for start, end in {span[:2] for span in note.evidence}:
-                words = _words(note.text[start:end])
+                words, spans = _words(note.text[start:end]), spans + 1
                 if is_missed := not covers(seeded, start, end):
                     words = words or _words(
                         note.text[max(0, start - _NEARBY) : end].partition(" ")[2]
@@ -100,8 +101,9 @@ class Gate:
 
         # A word that the cues always cover is left to them.
         chosen = {word for word in worth if price[word] and merit(word) >= _TELLING}
+        least = _LEAST_MERIT if len(missed) > _OFTEN_MISSED * spans else _FAIR_MERIT
         for words in missed:
             best = max(sorted(words), key=merit, default=None)
-            if best and not words & chosen and merit(best) >= _LEAST_MERIT:
+            if best and not words & chosen and merit(best) >= least:
                 chosen.add(best)
         return cls(frozenset(chosen))

@@ -151,8 +151,7 @@ def test_settings_reach_the_pipeline(tmp_path):
     assert "high bp" not in indicators(Extractor(run, limits=lax).extract(NOTE))
     assert "high bp" in indicators(Extractor([run, run]).extract(NOTE))
     assert Extractor(gate=False).extract(NOTE).evidence[0].text == "hypertension"
-    with pytest.raises(InputError, match="without the values rule"):
-        Extractor(run, rules=False, limits=lax)
+    assert "high bp" not in indicators(Extractor(run, rules=False, limits=lax).extract(NOTE))
     with pytest.raises(InputError, match="expected Limits"):
         Extractor(run, limits={"ldl": 70})
     with pytest.raises(InputError, match="device"):
