@@ -76,7 +76,8 @@ PARTS = {
     "growth": "growth.growth",
     "encoder": "stock.inference",
     "fidelity": "stock.fidelity",
-    "training": "stock.training",
+    "steps": "stock.steps_needed",
+    "training": "stock.training",  # last, since Trainer takes over Accelerate's state
 }
 
 

@@ -16,12 +16,13 @@ from benchmarks.common import dev_notes, extract, seconds, write_xml
 from cardiorisk.commands.train import FICTIONAL_NOTES
 from cardiorisk.pipeline import Pipeline, Settings
 from evaluation.documents import micro_counts
-from ner.run import WEIGHTS, Run
+from ner.run import METRICS, WEIGHTS, Run
 from ner.training.data import Example
 from ner.training.folder import PLAN
 from ner.training.scoring import gate_recall
 from ner.training.train import train
 from noteio.corpus import read_corpus, split_by_patient
+from noteio.types import Note
 
 _STOCK_STEPS, _STOCK_BATCH, _SAMPLE_SHARE = 3, 4, 10
 
@@ -78,9 +79,22 @@ def fidelity(shared: Path, _scratch: Path, run: Path) -> Iterator[str]:
             yield f"{name}, {setting}: document F1 {f1:.4f} on dev"
 
 
+def _corpus(shared: Path) -> list[Note]:
+    return read_corpus([shared / "open-notes" / "train", FICTIONAL_NOTES]).notes
+
+
+def _one_pass(run: Path, notes: list[Note], dev: list[Note], out: Path, *settings: str) -> Any:
+    name = json.loads((run / PLAN).read_bytes())["config"]["name"]
+    train(configs.load(name, ["epochs=1", "linear_reader=false", *settings]), notes, dev, out)
+    return json.loads((out / METRICS).read_bytes())["epochs"][0]
+
+
 def training(shared: Path, scratch: Path, run: Path) -> Iterator[str]:
     """The time of one pass over the corpus: ours from a tenth of it, stock from a few steps."""
-    notes = read_corpus([shared / "open-notes" / "train", FICTIONAL_NOTES]).notes
+    notes = _corpus(shared)
+    sample = Random(0).sample(notes, len(notes) // _SAMPLE_SHARE)
+    ours = _one_pass(run, sample, notes[:2], scratch / "ours")["seconds"] * _SAMPLE_SHARE
+
     model, tokenizer = _stock(run)
     windows = tokenizer(
         [note.text for note in notes], truncation=True, padding="max_length", max_length=512,
@@ -96,11 +110,14 @@ def training(shared: Path, scratch: Path, run: Path) -> Iterator[str]:
     )  # fmt: skip
     result = transformers.Trainer(model, arguments, train_dataset=rows).train()
     stock = result.metrics["train_runtime"] / (_STOCK_STEPS * _STOCK_BATCH) * len(rows)
-    yield f"stock Trainer: {stock:.0f} s a pass ({len(rows)} padded windows)"
+    yield f"a pass: {ours:.0f} s, stock Trainer {stock:.0f} s: {stock / ours:.1f} times as fast"
 
-    sample = Random(0).sample(notes, len(notes) // _SAMPLE_SHARE)
-    config = configs.load(json.loads((run / PLAN).read_bytes())["config"]["name"], ["epochs=1"])
-    train(config, sample, split_by_patient(notes, 0.002)[1], scratch / "ours")
-    (epoch,) = json.loads((scratch / "ours" / "metrics.json").read_bytes())["epochs"]
-    ours = epoch["seconds"] * _SAMPLE_SHARE
-    yield f"cardiorisk: {ours:.0f} s a pass, {stock / ours:.1f} times as fast"
+
+def steps_needed(shared: Path, scratch: Path, run: Path) -> Iterator[str]:
+    """How far one pass gets on stock's windows. Our loop stands in for it, in bf16, with hints."""
+    notes, dev = split_by_patient(_corpus(shared), 0.1)
+    shape = ("whole_notes=1.0", "empty_windows=1.0", "window=508", "window_context=32")
+    reached = _one_pass(run, notes, dev, scratch / "steps", *shape, f"batch_size={_STOCK_BATCH}")
+    yield f"one pass over whole 512-token windows: document F1 {reached['document_f1']:.4f}"
+    for epoch in json.loads((run / METRICS).read_bytes())["epochs"]:
+        yield f"{run.name}, pass {epoch['epoch']}: document F1 {epoch['document_f1']:.4f}"
