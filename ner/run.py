@@ -43,7 +43,7 @@ class Run:
     gate: Gate = Gate()
     rules: tuple[str, ...] = ()  # the post-processor's rules that this model is used with
     thresholds: dict[str, float] = field(default_factory=dict)  # least confidence, by family
-    fingerprint: str = ""  # of the weights
+    fingerprint: str = ""  # of the weights and these settings
     preprocessing: str = "builtin"
     pooling: str = "first"
     scalar_mix: bool = False

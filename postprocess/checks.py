@@ -66,9 +66,13 @@ def anchors(case: Case, spans: list[Evidence]) -> list[Evidence]:
         )
         return not any(label and label.family == span.label.family for label in labels)
 
+    def is_fragment(span: Evidence) -> bool:
+        """Such as the `s` of `s/p`. One digit may be a value, and one letter a form's answer."""
+        return span.end - span.start == 1 and span.label.tag == "CAD"
+
     return [
         span._replace(reason=span.reason or "no known word for it")
-        if span.confidence < _FAIRLY_SURE and is_adrift(span)
+        if is_fragment(span) or (span.confidence < _FAIRLY_SURE and is_adrift(span))
         else span
         for span in spans
     ]

@@ -1,5 +1,6 @@
 """Time, settled for the whole note."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
@@ -12,12 +13,21 @@ from postprocess.drug_actions import STOPPED, STOPPED_EARLIER
 from postprocess.values import MEASURED
 
 _FAIRLY_SURE = 0.75
+_SUMMARY = re.compile("discharge summary", re.IGNORECASE)
+_ADMITTED_WITH = re.compile(r"(?:admitted|presented) (?:with|for) (?:\w+ ){0,2}$", re.IGNORECASE)
 _TELLING = (moments.NEW, moments.RESOLVED)
 _BY_DATE = {moments.DATED_EARLIER: (BEFORE,), moments.DATED_TODAY: (DURING,)}
 
 
 def _scores(span: Evidence) -> Sequence[float]:
     return span.time_scores or [float(time in span.times) for time in TIMES]
+
+
+def _is_reason_for_stay(case: Case, span: Evidence) -> bool:
+    """A discharge summary's `admitted with an MI`, with no word of another time."""
+    if any(cue.moment for cue in case.own_cues(span)) or not _SUMMARY.search(case.text, 0, 200):
+        return False
+    return bool(_ADMITTED_WITH.search(case.text, max(0, span.start - 50), span.start))
 
 
 def dates(case: Case, spans: list[Evidence]) -> list[Evidence]:
@@ -29,6 +39,8 @@ def dates(case: Case, spans: list[Evidence]) -> list[Evidence]:
         by_date = {_BY_DATE.get(cue.moment) for cue in case.own_cues(span)}
         if len(by_date) == 1 and (times := by_date.pop()):
             return span._replace(times=times)
+        if span.label.value == "event" and _is_reason_for_stay(case, span):
+            return span._replace(times=(DURING,), time_scores=(0.0, 1.0, 0.0))
         scores = _scores(span)
         if sum(score > _FAIRLY_SURE for score in scores) > 1:  # as a cardiomyopathy that goes on
             return span

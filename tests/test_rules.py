@@ -107,6 +107,7 @@ def test_family_history(text, reason):
 @pytest.mark.parametrize(
     ("marked", "tags", "reasons"),
     [
+        ("DISCHARGE SUMMARY\nAdmitted with an [[MI|event|b]].", {"event": "d"}, []),
         ("On [[Zocor|ARB|bda]].", {"statin": "bda"}, []),
         ("[[Portal hypertension|HYPERTENSION|bda]].", {}, ["a lookalike, not the thing itself"]),
         ("[[A1c 6.1|A1C|d]]", {}, ["not above the limit"]),

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from configs import Config
-from ner.run import FAST_MODEL, FORMAT_VERSION, METRICS, Run
+from ner.run import FAST_MODEL, FORMAT_VERSION, LINEAR_READER, METRICS, SETTINGS, Run
 from noteio.errors import InputError
 from noteio.types import Note
 
@@ -44,7 +44,10 @@ def claim(folder: Path, config: Config, notes: Sequence[Note]) -> None:
 
 def finish(run: Run, metrics: dict[str, Any]) -> None:
     """The metrics are written last, and mark the run as finished."""
-    fingerprint = hashlib.sha256(run.file(FAST_MODEL).read_bytes()).hexdigest()[:8]
-    replace(run, fingerprint=fingerprint).save()
+    replace(run, fingerprint="").save()
+    content = hashlib.sha256()
+    for name in (SETTINGS, FAST_MODEL, *([LINEAR_READER] if run.linear_share else [])):
+        content.update(run.file(name).read_bytes())
+    replace(run, fingerprint=content.hexdigest()[:8]).save()
     report = json.dumps({"format": FORMAT_VERSION, **metrics}, indent=1)
     (run.folder / METRICS).write_text(report + "\n")
