@@ -23,7 +23,8 @@ _DENIAL = (
 )
 _DENIED = re.compile(rf"\b{_DENIAL}[ -]{_FILLER}$|(?:\[ ?\]|[☐°]) ?$|\bruled out for {_FILLER}$")
 _DENIED_LIST = re.compile(
-    r"\b(?:no (?:\w+ ){0,2}(?:history|hx|h/o)|no known|no use of|den(?:y|ies|ied)|negative for|not have)\b"
+    r"\b(?:no (?:\w+ ){0,2}(?:history|hx|h/o)|no known|no use of|den(?:y|ies|ied)|negative for"
+    r"|not have)\b"
     r"(?!.*\b(?:that|on|the|his|her|significant|active)\b|.{12,}\b(?:h/o|hx|history)\b)[\w ,/'-]*$"
 )
 _DENIED_NEARBY = re.compile(rf"\b{_DENIAL}\b")

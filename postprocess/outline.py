@@ -28,7 +28,8 @@ _CAD = Label("CAD", "mention")
 _ANY_VESSEL = re.compile(r"stent|bypass|angioplast|infarct|revascul|atherect", re.IGNORECASE)
 _HEART = re.compile(
     r"coronar|myocard|\bcad\b|\bn?(?:ste)?mi\b|angina|\blad\b|\brca\b|circumf|cabg|\bpci\b|cardiol"
-    r"|cardiac (?:cath|st|by)|heart (?:attack|dis|bypass)|triple|quadruple|.vessel|plavix|clopidogrel"
+    r"|cardiac (?:cath|st|by)|heart (?:attack|dis|bypass)|triple|quadruple|.vessel|plavix"
+    r"|clopidogrel"
 )
 _OTHER_DUCTS = re.compile(
     r"ureter|urolog|hydroneph|lithotrip|biliary|bile duct|ercp|roux|bariatric"
