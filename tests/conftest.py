@@ -1,3 +1,4 @@
+import os
 import shutil
 from functools import cache
 
@@ -7,6 +8,7 @@ from hypothesis import settings
 from cardiorisk.cli import main
 from cardiorisk.commands.train import FICTIONAL_NOTES
 
+os.environ["OMP_NUM_THREADS"] = "1"  # tiny models gain nothing from more
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

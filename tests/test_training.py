@@ -1,5 +1,4 @@
 import json
-import os
 import socket
 import subprocess
 import sys
@@ -149,16 +148,11 @@ def train_command(encoder, corpus, out, *settings):
     ]
 
 
-ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1"}
-
-
 def test_a_killed_run_resumes_to_the_same_weights(tiny_encoder, small_corpus, tmp_path):
     def start(name):
         settings = ("epochs=2", "batch_size=2", "checkpoint_steps=7", "dropout=0.1", "augment=0.5")
         command = train_command(tiny_encoder("roberta"), small_corpus, tmp_path / name, *settings)
-        return subprocess.Popen(
-            [sys.executable, *command], stdout=subprocess.PIPE, text=True, env=ONE_THREAD
-        )
+        return subprocess.Popen([sys.executable, *command], stdout=subprocess.PIPE, text=True)
 
     unbroken, broken = start("unbroken"), start("broken")
     while not (tmp_path / "broken/checkpoints/latest.json").exists():
@@ -187,9 +181,7 @@ def test_two_processes_score_each_development_note_once(tiny_encoder, small_corp
     ]
     settings = ("epochs=1", "dev_share=0.24", "precision=no", "linear_reader=false")
     command = train_command(tiny_encoder("roberta"), small_corpus, tmp_path, *settings)
-    done = subprocess.run(
-        [sys.executable, *launcher, *command], capture_output=True, text=True, env=ONE_THREAD
-    )
+    done = subprocess.run([sys.executable, *launcher, *command], capture_output=True, text=True)
     assert "Training on 2 x cpu" in done.stdout and done.returncode == 0, done.stderr
     (epoch,), alone = metrics(tmp_path)["epochs"], metrics(tmp_path)["final"]
     assert epoch["dev_notes"] == alone["dev_notes"] == 5
