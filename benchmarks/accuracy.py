@@ -13,14 +13,9 @@ from evaluation.intervals import f1_interval
 from evaluation.official import Comparison, read_documents
 from ner.tagger import Tagger
 from noteio.corpus import read_corpus
-from noteio.types import Note, Tag
+from noteio.types import Note
 
 _HELD_OUT = BUNDLED_MODEL.with_name("heldout")
-
-
-def compared(notes: Sequence[Note], tags: Sequence[Sequence[Tag] | set[Tag]]) -> Comparison:
-    pairs = zip(notes, tags, strict=True)
-    return Comparison("", {note.id: (set(found), set(note.tags)) for note, found in pairs})
 
 
 def peer(notes: Sequence[Note]) -> Comparison:
@@ -28,12 +23,12 @@ def peer(notes: Sequence[Note]) -> Comparison:
         out = Path(scratch, "out")
         seconds([*PEER, write_xml(notes, Path(scratch, "in")), out])
         found = read_documents(out)
-    return compared(notes, [found[f"{number}-01"] for number in range(len(notes))])
+    return Comparison.of_notes(notes, [found[f"{number}-01"] for number in range(len(notes))])
 
 
 def _systems(notes: Sequence[Note], models: tuple[Path, ...]) -> dict[str, Comparison]:
     def scored(pipeline: Pipeline) -> Comparison:
-        return compared(notes, [note.tags for note in pipeline(notes)])
+        return Comparison.of_notes(notes, [note.tags for note in pipeline(notes)])
 
     encoder_alone = Pipeline(Settings(models=models, rules=False))
     if isinstance(encoder_alone.tagger, Tagger):

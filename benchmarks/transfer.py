@@ -10,10 +10,11 @@ from collections import defaultdict
 from pathlib import Path
 
 import configs
-from benchmarks.accuracy import compared, peer
+from benchmarks.accuracy import peer
 from cardiorisk.pipeline import BUNDLED_MODEL, Pipeline, Settings
 from evaluation.breakdown import markdown_table
 from evaluation.intervals import f1_interval
+from evaluation.official import Comparison
 from ner.training.train import train
 from noteio.corpus import read_corpus
 from noteio.types import Note
@@ -46,7 +47,7 @@ def main() -> None:
     rows = []
     for group, pairs in sorted(results.items()):
         gold = [note for note, _ in pairs]
-        ours = compared(gold, [tagged.tags for _, tagged in pairs])
+        ours = Comparison.of_notes(gold, [tagged.tags for _, tagged in pairs])
         interval = "{:.3f} to {:.3f}".format(*f1_interval(ours.counts))
         rows.append([group, len(gold), peer(gold).micro.f1, ours.micro.f1, interval])
     print(markdown_table(["Source", "Notes", "Peer", "cardiorisk", "95% interval"], rows))

@@ -14,7 +14,7 @@ from noteio.corpus import release_part
 from noteio.errors import InputError
 from noteio.files import File, find_files
 from noteio.schema import CONTINUING, TIMES, VALUES
-from noteio.types import Tag
+from noteio.types import Note, Tag
 
 Documents = dict[str, set[Tag]]
 _RULE = "-" * 75
@@ -27,6 +27,11 @@ class Comparison:
 
     system_id: str
     documents: dict[str, tuple[set[Tag], set[Tag]]]
+
+    @classmethod
+    def of_notes(cls, gold: Iterable[Note], predicted: Iterable[Iterable[Tag]]) -> "Comparison":
+        pairs = zip(gold, predicted, strict=True)
+        return cls("", {note.id: (set(tags), set(note.tags)) for note, tags in pairs})
 
     @cached_property
     def counts(self) -> dict[str, Counts]:

@@ -41,17 +41,20 @@ def drug_names(case: Case, spans: list[Evidence]) -> list[Evidence]:
     ]
 
 
+def _has_own_word(case: Case, span: Evidence) -> bool:
+    """Whether a cue in the span stands for a label of its family."""
+    labels = (cue.stands_for for cue in case.cues(span))
+    return any(label and label.family == span.label.family for label in labels)
+
+
 def lookalikes(case: Case, spans: list[Evidence]) -> list[Evidence]:
     """Pulmonary hypertension is not hypertension, and nystatin is no statin."""
 
     def is_lookalike(span: Evidence) -> bool:
-        cues = list(case.cues(span))
-        is_named = any(
-            cue.stands_for and cue.stands_for.family == span.label.family for cue in cues
+        resembles = any(
+            c.kind == "lookalike" and c.value == span.label.tag for c in case.cues(span)
         )
-        return not is_named and any(
-            c.kind == "lookalike" and c.value == span.label.tag for c in cues
-        )
+        return resembles and not _has_own_word(case, span)
 
     return [span._replace(reason=LOOKALIKE) if is_lookalike(span) else span for span in spans]
 
@@ -61,10 +64,7 @@ def anchors(case: Case, spans: list[Evidence]) -> list[Evidence]:
 
     def is_adrift(span: Evidence) -> bool:
         wide = span._replace(start=span.start - _NEAR, end=span.end + _NEAR)
-        labels = (
-            cue.stands_for for cue in case.cues(span if span.label.value == "mention" else wide)
-        )
-        return not any(label and label.family == span.label.family for label in labels)
+        return not _has_own_word(case, span if span.label.value == "mention" else wide)
 
     def is_fragment(span: Evidence) -> bool:
         """Such as the `s` of `s/p`. One digit may be a value, and one letter a form's answer."""

@@ -25,11 +25,6 @@ class Scored:
     tokens: dict[str, float]
 
 
-def _comparison(test: Sequence[Example], predicted: Sequence[Sequence[Tag]]) -> Comparison:
-    pairs = zip(test, predicted, strict=True)
-    return Comparison("", {note.id: (set(tags), set(note.tags)) for (note, _), tags in pairs})
-
-
 def score_tagger(folder: Path, test: Sequence[Example]) -> Scored:
     tagger = load_tagger([Run.load(folder)], device="auto", gate=True, threads=0)
     run, found = tagger.run, tagger.tag([(note.text, outline) for note, outline in test])
@@ -39,14 +34,17 @@ def score_tagger(folder: Path, test: Sequence[Example]) -> Scored:
             collapse(note, outline, spans, rules=rules, thresholds=run.thresholds).tags
             for (note, outline), spans in zip(test, found, strict=True)
         ]
-        return _comparison(test, tagged)
+        return Comparison.of_notes((note for note, _ in test), tagged)
 
     return Scored(with_rules(run.rules), with_rules(()), score_spans(test, found, run))
 
 
 def score_classifier(folder: Path, test: Sequence[Example]) -> Comparison:
     classifier = load_classifier(Run.load(folder), device="auto", threads=0)
-    return _comparison(test, [[tag] for tag in classifier.classify([n.text for n, _ in test])])
+    return Comparison.of_notes(
+        (note for note, _ in test),
+        [[tag] for tag in classifier.classify([n.text for n, _ in test])],
+    )
 
 
 def _with_interval(counts: Mapping[str, Counts]) -> str:
@@ -99,7 +97,9 @@ def classifier_tables(
         seen = Counter(t.label for note in train for t in note.tags if t.label.tag == tag)
         commonest = max(seen, key=seen.__getitem__, default=Label(tag, DEFAULTS[tag]))
         systems = {
-            "majority baseline": _comparison(test, [[Tag(commonest)]] * len(test)),
+            "majority baseline": Comparison.of_notes(
+                (note for note, _ in test), [[Tag(commonest)]] * len(test)
+            ),
             **scored,
             **{f"tagger {name}": one.official for name, one in taggers.items()},
         }
