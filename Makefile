@@ -1,14 +1,14 @@
 # Every target sets up what it needs. docs/training.md explains the variables.
 PYTHON ?= python3
 MODEL ?= roberta
-# The folder that holds open-notes. Without ../shared, they are rebuilt from their repositories.
-SHARED ?= $(if $(wildcard ../shared/open-notes),../shared,out)
+# A folder with copies of the open notes. Without one, their repositories are cloned.
+TEXTS ?= $(wildcard ../shared/open-notes)
 DATA ?=
 DEV ?=
 RUN ?= runs/$(notdir $(MODEL))
 # What predict reads and evaluate scores against: the first of these that there is.
 RELEASE_TEST_SET = $(if $(DATA),$(shell find $(DATA) -iname 'testing-RiskFactors-Gold*' -prune))
-NOTES ?= $(firstword $(RELEASE_TEST_SET) $(DEV) $(DATA) $(wildcard $(SHARED)/open-notes/dev) $(HELD_OUT))
+NOTES ?= $(firstword $(RELEASE_TEST_SET) $(DEV) $(DATA) $(wildcard $(TEXTS:=/dev) $(OPEN)/dev) $(HELD_OUT))
 override PREDICTIONS = out/$(notdir $(RUN))/$(notdir $(abspath $(NOTES))).tags
 GRID ?= papers
 ARGS ?=
@@ -21,9 +21,10 @@ CARDIORISK := $(BIN)/cardiorisk
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 HELD_OUT := data/heldout/test
 CORPUS = $(if $(DATA),--data $(DATA)) $(if $(DEV),--dev $(DEV))
-OPEN := $(SHARED)/open-notes
-BUNDLED_CORPUS := --dev data/heldout/tuning $(OPEN)/dev $(OPEN)/ordinary/dev \
-	--data $(addprefix $(OPEN)/,train ordinary/train vignettes cardiology summaries) \
+OPEN := out/open-notes
+OPEN_SETS := $(OPEN) $(addprefix $(OPEN)/,ordinary vignettes cardiology)
+BUNDLED_CORPUS := --dev data/heldout/tuning $(addsuffix /dev,$(OPEN_SETS)) \
+	--data $(addsuffix /train,$(OPEN_SETS)) $(OPEN)/summaries \
 	cardiorisk/data/fictional data/written out/generated.marked
 
 .PHONY: demo test lint train-ner predict evaluate reproduce bundled-model scores transfer bench constraints
@@ -52,8 +53,9 @@ BUNDLED_CORPUS := --dev data/heldout/tuning $(OPEN)/dev $(OPEN)/ordinary/dev \
 	.venv-peer/bin/pip install --quiet medspacy==1.3.1 'numpy<2'
 	touch $@
 
-out/open-notes: | .venv/base
-	$(BIN)/python -m data.open_notes.rebuild out/clones $@.partial
+$(OPEN): $(wildcard data/open_notes/*.csv) | .venv/base
+	rm -rf $@ $@.partial
+	$(BIN)/python -m data.open_notes.rebuild out/clones $@.partial $(TEXTS:%=--texts %)
 	mv $@.partial $@
 
 demo: .venv/base
@@ -97,13 +99,13 @@ bundled-model: .venv/train $(OPEN)
 	cp $(addprefix runs/bundled/,run.json config.json tokenizer.json model.onnx) cardiorisk/data/model
 
 scores: .venv/base .venv-peer/ready $(OPEN)
-	$(BIN)/python -m benchmarks.accuracy $(SHARED) $(ARGS)
+	$(BIN)/python -m benchmarks.accuracy out $(ARGS)
 
 transfer: .venv/train .venv-peer/ready $(OPEN)
-	$(BIN)/python -m benchmarks.transfer $(SHARED)
+	$(BIN)/python -m benchmarks.transfer out
 
 bench: .venv/dev .venv-peer/ready $(OPEN)
-	$(BIN)/python -m benchmarks.speed $(SHARED) $(ARGS)
+	$(BIN)/python -m benchmarks.speed out $(ARGS)
 
 constraints: .venv/dev
 	$(BIN)/pip freeze --exclude-editable | sed 's/+cpu$$//' > constraints.txt

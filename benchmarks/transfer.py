@@ -31,7 +31,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)
     folder = parser.parse_args().shared / "open-notes"
-    with (folder / "manifest.csv").open() as manifest:
+    with (DATA / "open_notes" / "manifest.csv").open() as manifest:
         source = {row["id"]: row["source"] for row in csv.DictReader(manifest)}
     notes = read_corpus([folder / "train"]).notes
     written = read_corpus([FICTIONAL_NOTES, DATA / "written"]).notes

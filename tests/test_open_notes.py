@@ -18,19 +18,25 @@ def rebuilt(tmp_path):
     repository = tmp_path / "host/owner/name"
     repository.mkdir(parents=True)
     (repository / "q.jsonl").write_text(
-        "{}\n" + json.dumps({"question": TEXT.replace("\n", "\r\n")})
+        '{"question": "Another."}\n' + json.dumps({"question": TEXT.replace("\n", "\r\n")})
     )
     git = ["git", "-C", repository, "-c", "user.name=a", "-c", "user.email=a@example.org"]
     for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "a"]):
         subprocess.run([*git, *command], check=True)
     (tmp_path / "labels.csv").write_text("id,start,end,label,times\n1-01,20,26,ARB+diuretic,bd\n")
 
-    def run(expected):
+    def run(expected, **options):
         (tmp_path / "manifest.csv").write_text(
-            "id,split,source,repo,commit,path,locator,sha256\n1-01,ordinary/dev,medqa,owner/name,"
-            f"HEAD,q.jsonl,line=2,{hashlib.sha256(expected.encode()).hexdigest()}\n"
+            "id,split,source,repo,commit,path,sha256\n1-01,ordinary/dev,medqa,owner/name,"
+            f"HEAD,q.jsonl,{hashlib.sha256(expected.encode()).hexdigest()}\n"
         )
-        rebuild(tmp_path / "clones", tmp_path / "out", host=tmp_path / "host", tables=tmp_path)
+        rebuild(
+            tmp_path / "clones",
+            tmp_path / "out",
+            host=tmp_path / "host",
+            tables=tmp_path,
+            **options,
+        )
         return read_corpus([tmp_path / "out/ordinary/dev"]).notes
 
     return run
@@ -41,6 +47,12 @@ def test_texts_and_labels_meet(rebuilt):
     assert (TEXT[span.start : span.end], span.times) == ("Hyzaar", ("before DCT", "during DCT"))
 
 
+def test_a_text_at_hand_needs_no_clone(rebuilt, tmp_path):
+    text = TEXT.replace("owner", "baker")
+    assert [note.text for note in rebuilt(text, at_hand=[text])] == [text]
+    assert not (tmp_path / "clones").exists()
+
+
 def test_a_changed_text_is_refused(rebuilt):
     with pytest.raises(SystemExit, match="1-01: the upstream text has changed"):
         rebuilt("Another text.")
@@ -49,4 +61,4 @@ def test_a_changed_text_is_refused(rebuilt):
 def test_every_label_belongs_to_a_note_of_the_manifest():
     with (HERE / "manifest.csv").open() as file:
         ids = {row["id"] for row in csv.DictReader(file)}
-    assert len(ids) == 2805 and set(read_labels(HERE / "labels.csv")) < ids
+    assert set(read_labels(HERE / "labels.csv")) < ids

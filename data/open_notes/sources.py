@@ -1,4 +1,4 @@
-"""Reading a note's text out of each source's file."""
+"""Reading the texts out of each source's file."""
 
 import csv
 import gzip
@@ -6,7 +6,8 @@ import html
 import io
 import json
 import re
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from xml.etree import ElementTree
 
 
@@ -17,7 +18,7 @@ def decode(data: bytes) -> str:
         return data.decode("cp1252", "replace")
 
 
-def mtsamples(data: bytes, _locator: str) -> str:
+def mtsamples(data: bytes) -> str:
     page = decode(gzip.decompress(data) if data[:2] == b"\x1f\x8b" else data)
     note = re.findall(
         r"(?s)\(Medical Transcription Sample Report\)<br>\s*<hr>(.*?)"
@@ -35,24 +36,16 @@ def mtsamples(data: bytes, _locator: str) -> str:
     )
 
 
-def aci_bench(data: bytes, locator: str) -> str:
-    rows = csv.DictReader(io.StringIO(decode(data).lstrip("\ufeff"), newline=""))
-    return next(
-        row["note"] for row in rows if locator.startswith(f"encounter_id={row['encounter_id']};")
-    )
+def rows(data: bytes, delimiter: str = ",") -> Iterable[dict[str, str]]:
+    lines = io.StringIO(decode(data).lstrip("\ufeff"), newline="")
+    return csv.DictReader(lines, delimiter=delimiter)
 
 
-def medqa(data: bytes, locator: str) -> str:
-    line = decode(data).split("\n")[int(locator.removeprefix("line=")) - 1]
-    return str(json.loads(line)["question"])
-
-
-def multicardioner(data: bytes, locator: str) -> str:
-    text = ""
-    for row in csv.DictReader(io.StringIO(decode(data), newline=""), delimiter="\t"):
-        if row["filename"] == locator:
-            text = text.ljust(int(row["batch_start"])) + row["text"]
-    return text
+def multicardioner(data: bytes) -> Iterable[str]:
+    texts: dict[str, str] = defaultdict(str)
+    for row in rows(data, "\t"):
+        texts[row["filename"]] = texts[row["filename"]].ljust(int(row["batch_start"])) + row["text"]
+    return texts.values()
 
 
 def squeeze(text: str | None) -> str:
@@ -72,7 +65,7 @@ def narrative(node: ElementTree.Element) -> str:
     )
 
 
-def ccda(data: bytes, _locator: str) -> str:
+def ccda(data: bytes) -> str:
     sections = ElementTree.fromstring(data.lstrip()).iterfind(".//{*}section")
     text = "".join(
         "".join(narrative(e) for e in s if e.tag.endswith(("}title", "}text"))) + "\n"
@@ -81,13 +74,14 @@ def ccda(data: bytes, _locator: str) -> str:
     return re.sub(r"\n{3,}", "\n\n", "\n".join(line.strip(" |") for line in text.split("\n")))
 
 
-READERS: dict[str, Callable[[bytes, str], str]] = {
-    "medqa": medqa,
+READERS: dict[str, Callable[[bytes], Iterable[str]]] = {
+    "medqa": lambda data: (json.loads(line)["question"] for line in data.splitlines()),
+    "medec": lambda data: (row[name] for row in rows(data) for name in ("Text", "Corrected Text")),
     "multicardioner": multicardioner,
-    "ccda_vendors": ccda,
-    "ccda_hl7": ccda,
-    "mtsamples": mtsamples,
-    "aci_bench": aci_bench,
-    "primock57": lambda data, _: json.loads(data)["note"],
-    "maccrobat": lambda data, _: decode(data),
+    "ccda_vendors": lambda data: [ccda(data)],
+    "ccda_hl7": lambda data: [ccda(data)],
+    "mtsamples": lambda data: [mtsamples(data)],
+    "aci_bench": lambda data: (row["note"] for row in rows(data)),
+    "primock57": lambda data: [json.loads(data)["note"]],
+    "maccrobat": lambda data: [decode(data)],
 }
