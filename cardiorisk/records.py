@@ -4,7 +4,7 @@ import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from noteio.errors import InputError
 from noteio.readers.column_names import numbered
@@ -22,12 +22,12 @@ from noteio.readers.lines import join_lines
 from noteio.readers.table_notes import Chooser, is_wanted
 from noteio.readers.tables import HEADER_SEARCH_ROWS, Row
 from noteio.types import Note
+from noteio.writers.tables import batches as batches
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
 Record = str | Mapping[str, object] | None
-_T = TypeVar("_T")
 
 
 class Read(NamedTuple):
@@ -35,12 +35,6 @@ class Read(NamedTuple):
 
     note: Note
     cause: str | None = None
-
-
-def batches(items: Iterable[_T], size: int) -> Iterator[list[_T]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
 
 
 def read_record(row: Mapping[str, object], columns: Columns, default_id: str) -> Read:

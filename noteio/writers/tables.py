@@ -11,7 +11,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, TypeVar
 
 from noteio.writers.findings import Row
 
@@ -23,6 +23,7 @@ CSV, TSV, JSON_LINES, PARQUET, EXCEL = TABLE_SUFFIXES = (
 )  # fmt: skip
 DIALECTS = {CSV: "excel", TSV: "excel-tab"}
 
+_T = TypeVar("_T")
 _FORMULA = re.compile(r"[\t\r\n]|\s*(?!-[0-9]+\Z)[-+=@]")
 _JSON = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str)
 _BATCH_ROWS = 1000
@@ -61,9 +62,10 @@ def copy_for_excel(source: BinaryIO, target: BinaryIO) -> None:
     shutil.copyfileobj(source, target)
 
 
-def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    remaining = iter(rows)
-    return iter(lambda: list(islice(remaining, _BATCH_ROWS)), [])
+def batches(items: Iterable[_T], size: int) -> Iterator[list[_T]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
 
 
 def arrow_table(columns: Mapping[str, type], rows: list[Row]) -> "pyarrow.Table":
@@ -81,9 +83,9 @@ def _write_parquet(file: BinaryIO, columns: Mapping[str, type], rows: Iterable[R
     import pyarrow
     import pyarrow.parquet
 
-    tables = (arrow_table(columns, batch) for batch in _batches(rows))
+    tables = (arrow_table(columns, batch) for batch in batches(rows, _BATCH_ROWS))
     with pyarrow.parquet.ParquetWriter(file, arrow_table(columns, []).schema) as writer:
-        while group := list(islice(tables, _BATCHES_IN_GROUP)):
+        for group in batches(tables, _BATCHES_IN_GROUP):
             writer.write_table(pyarrow.concat_tables(group))
 
 
@@ -116,4 +118,4 @@ def write_table(
 
 def _lines(columns: Iterable[str], rows: Iterable[Row], suffix: str) -> Iterator[bytes]:
     yield header(columns, suffix)
-    yield from (encode_rows(batch, suffix) for batch in _batches(rows))
+    yield from (encode_rows(batch, suffix) for batch in batches(rows, _BATCH_ROWS))
