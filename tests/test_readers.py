@@ -205,6 +205,15 @@ def test_a_piped_table_streams_on_past_what_is_held(tmp_path, monkeypatch):
     assert read(archive(tmp_path / "a.tgz", {"a.csv": data})) == expected
 
 
+def test_a_table_that_breaks_after_a_part_was_read_stops_the_run(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 2000)
+    rows = b"1,HTN\n" * 3000 + b"has DM\n"
+    with pytest.raises(InputError, match="line 3002"):
+        read(archive(tmp_path / "a.tgz", {"a.csv": b"id,text\n" + rows}))
+    _, failures = read(archive(tmp_path / "b.tgz", {"a.csv": b"id,code\n" + rows}))
+    assert "no text column" in failures["a.csv"]
+
+
 def test_plain_inputs_import_nothing_heavy(tmp_path):
     write(tmp_path, {"a.txt": b"HTN", "b.csv": b"id,text\n1,DM\n"})
     code = (

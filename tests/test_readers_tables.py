@@ -88,45 +88,42 @@ def test_excels_unicode_text_is_a_table(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("rows", "expected"),
+    ("rows", "cause"),
     [
-        ('2,"open\n3,DM\n', ["line 3", ("3", "DM")]),
-        ('2,"open\n3,"DM"\n', ["line 3", ("3", "DM")]),
-        ('2,"open\n3,DM\n4,is 70"\n', ["line 3", ("3", "DM"), ("4", 'is 70"')]),
-        ('2,"open\nSecret, more\nlines\n3,"DM\nCAD"\n', ["lines 3 to 5", ("3", "DM\nCAD")]),
-        ('2,"says "no" to\nSecret, more"\n3,DM\n', ["lines 3 to 4", ("3", "DM")]),
-        ("2,a,b\n3,DM\n", ["line 3", ("3", "DM")]),
-        ("2,unquoted\nhas diabetes\n3,DM\n", ["lines 3 to 4", ("3", "DM")]),
-        ("2,unquoted\nSecret, more\n3,DM\n", ["lines 3 to 4", ("3", "DM")]),
-        ('2,"a\nb",extra\n3,DM\n', ["lines 3 to 4", ("3", "DM")]),
-        ("id,text\n3,DM\n", [("3", "DM")]),
+        ('2,"open\n3,DM\n', "line 3 has an unbalanced quote"),
+        ('2,"open\n3,"DM"\n', "line 3 has an unbalanced quote"),
+        ('2,"open\n3,DM\n4,is 70"\n', "line 3 has an unbalanced quote"),
+        ('2,"says "no" to\nSecret, more"\n', "line 3 has an unbalanced quote"),
+        ("2,Secret,b\n", "line 3 does not have the header's 2 fields, but 3"),
+        ('2,"a\nb",Secret\n', "line 3 does not have"),
+        ('2,"a\nb"\nSecret\n', "line 5 does not have"),
+        ("2,unquoted\nSecret, more\n", "line 4 seems to go on with the note above"),
     ],
 )
-def test_a_broken_row_swallows_no_other(tmp_path, rows, expected):
-    items = read(tmp_path, f"id,text\n1,HTN\n{rows}9,MI\n")
-    assert brief(items) == [("1", "HTN"), *expected, ("9", "MI")]
-    assert "Secret" not in repr(items)
+def test_a_broken_row_refuses_its_table(tmp_path, rows, cause):
+    with pytest.raises(InputError, match=cause) as error:
+        read(tmp_path, f"id,text\n1,HTN\n{rows}9,MI\n")
+    assert "Secret" not in str(error.value)
+
+
+def test_a_table_is_refused_before_its_first_note_and_alone_in_a_folder(tmp_path):
+    (tmp_path / "a.csv").write_text("id,text\n" + "1,HTN\n" * 200 + '2,"cut')
+    (tmp_path / "b.txt").write_text("DM")
+    with pytest.raises(InputError, match="line 202"):
+        next(read_notes([tmp_path / "a.csv"]))
+    failure, note = read_notes([tmp_path])
+    assert failure.cause.startswith("line 202") and note.text == "DM"
+
+
+def test_joined_files_repeat_their_header(tmp_path):
+    items = read(tmp_path, "\ufeffid,text\n1,HTN\n\ufeffid,text\n3,DM\n")
+    assert brief(items) == [("1", "HTN"), ("3", "DM")]
 
 
 @pytest.mark.parametrize("name", ["text", "Note"])
 def test_a_table_of_one_column(tmp_path, name):
     items = read(tmp_path, f'{name}\nHTN, DM\n"MI\nCAD; CABG"\n')
     assert brief(items) == [("notes-row1", "HTN, DM"), ("notes-row2", "MI\nCAD; CABG")]
-
-
-def test_reading_goes_on_where_rows_start_with_words(tmp_path):
-    items = read(tmp_path, 'name,text\nJo Doe,"open\nAl Roe,DM\n')
-    assert brief(items) == ["line 2", ("notes-row2", "DM")]
-
-
-def test_a_short_row_and_a_cut_file(tmp_path):
-    items = read(tmp_path, 'id,mrn,text\n1,5,HTN\n2,5\n3,5,DM\n4,5,"cut')
-    assert brief(items) == [("1", "HTN"), "line 3", ("3", "DM"), "line 5"]
-    assert items[1].cause == "has 2 fields where the header has 3"
-
-
-def test_endless_unbalanced_quotes_are_refused(tmp_path):
-    assert "too many unbalanced" in read(tmp_path, "id,text\n" + 'a","b\n' * 5000)[-1].cause
 
 
 def test_unquoted_tsv_may_start_a_cell_with_a_quotation(tmp_path):

@@ -152,9 +152,9 @@ def test_a_first_row_of_data_is_never_shown(tmp_path, suffix, rows):
     ],
 )
 def test_an_unquoted_line_break_neither_cuts_nor_invents_a_note(tmp_path, loose):
-    failure, note = read(tmp_path, f"note_id,text\n1,Seen today.\n{loose}\n2,DM\n")
-    assert "line break" in failure.cause and "Zqx" not in repr(failure)
-    assert (note.id, note.text) == ("2", "DM")
+    with pytest.raises(InputError, match="line [34] .*in quotes") as error:
+        read(tmp_path, f"note_id,text\n1,Seen today.\n{loose}\n2,DM\n")
+    assert "Zqx" not in str(error.value)
 
 
 @pytest.mark.parametrize(
@@ -163,10 +163,12 @@ def test_an_unquoted_line_break_neither_cuts_nor_invents_a_note(tmp_path, loose)
         "text,id\nSeen.\nZqx has DM,1\nHTN,2\n",
         "id,text,mrn\n1,Seen.\nZqx,has DM,5\n2,HTN,6\n",
         "mrn,id,text\n5,1,Seen.\nZqx, 70, has DM\n6,2,HTN\n",
+        "patient,text\nRoe,Seen.\nMr Zqx is 70, has DM\nDoe,HTN\n",
     ],
 )
 def test_an_unquoted_line_break_wherever_the_text_stands(tmp_path, content):
-    assert brief(read(tmp_path, content)) == ["lines 2 to 3", ("2", "HTN")]
+    with pytest.raises(InputError, match="line [23] .*in quotes"):
+        read(tmp_path, content)
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,11 @@ _NO_DAY = datetime.date(1900, 1, 1)  # SQL Server's empty date; Excel's and Epic
 Cells = Mapping[str, object]
 
 
-class ColumnError(InputError):
+class TableError(InputError):
+    """A whole table is refused."""
+
+
+class ColumnError(TableError):
     """A table's header does not say which columns to read."""
 
 

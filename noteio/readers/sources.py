@@ -10,7 +10,7 @@ from pathlib import Path, PurePath
 from noteio.errors import InputError
 from noteio.readers import markup
 from noteio.readers.cell_dates import DateOrderError
-from noteio.readers.columns import NO_COLUMN, ColumnError, Columns, is_missing, spelled
+from noteio.readers.columns import NO_COLUMN, ColumnError, Columns, TableError, is_missing, spelled
 from noteio.readers.files import READ_ERRORS, Failure, File, Notice, is_archive, walk
 from noteio.readers.lines import join_lines
 from noteio.readers.note_files import HTML, NoteFiles
@@ -81,10 +81,10 @@ def _read_file(
         return
     try:
         yield from read_table(_reader(suffix), file, name, columns, on_columns)
-    except ColumnError as error:
+    except TableError as error:
         if suffix == stated or suffix != ".csv":
             raise
-        raise ColumnError(f"{error}; if it is one note, pass --text-column {NO_COLUMN}") from None
+        raise type(error)(f"{error}; if it is one note, pass --text-column {NO_COLUMN}") from None
 
 
 def _read_input(path: Path, columns: Columns, on_columns: OnColumns | None) -> Iterator[_Item]:
@@ -109,8 +109,9 @@ def _read_input(path: Path, columns: Columns, on_columns: OnColumns | None) -> I
             file = file._replace(encoding=columns.encoding)
             yield from _read_file(file, name, columns, notes, on_columns)
         except READ_ERRORS as error:
-            # A flag mends these. But a table among other files may be no table of notes at all.
-            if isinstance(error, DateOrderError) or isinstance(error, ColumnError) and is_named:
+            # A table among other files fails alone, unless a part of it has been read.
+            stops = is_named or file.rest and not isinstance(error, ColumnError)
+            if isinstance(error, DateOrderError) or isinstance(error, TableError) and stops:
                 raise
             yield Failure.of(file.path, error, name)
 
@@ -137,7 +138,7 @@ def read_notes(
 
     `on_columns` is told each table's name and the columns chosen in it. `on_notice` is told, at
     the end, what was passed over or assumed. `InputError` is for a missing path, an unusable
-    header, or dates in doubt.
+    header, a broken CSV row, or dates in doubt.
     """
     for path in inputs:
         if path != STANDARD_INPUT and not path.exists():
@@ -179,8 +180,9 @@ def read_cells(
         }
 
     suffix, table = _suffix(path.name), []
+    reader = _reader(suffix if suffix in _TABLES else ".csv")
     try:
-        for sheet, rows in _reader(suffix if suffix in _TABLES else ".csv")(File(path), find, True):
+        for sheet, rows, _ in reader(File(path), find, True):
             for row in rows:
                 if isinstance(row, Notice):
                     continue

@@ -1,6 +1,7 @@
 """From a table's rows to notes: choosing columns, settling dates, and naming what fails."""
 
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -82,11 +83,12 @@ def read_table(
         return replace(chosen, date_order=known.date_order, date_epoch=known.date_epoch)
 
     number, is_scanned = 0, False
-    for sheet, rows in reader(file, find, True):
+    for sheet, rows, trial in reader(file, find, True):
         source = f"{file.path}, sheet {sheet}" if sheet else str(file.path)
         head = list(islice(rows, HEADER_SEARCH_ROWS))
         choose = Chooser(columns, source, [row.cells for row in head if isinstance(row, Row)])
         choose.check()
+        deque(trial, maxlen=0)
         told = set()
         for row in chain(head, rows):
             number += 1

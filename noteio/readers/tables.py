@@ -1,7 +1,7 @@
 """What the table formats share: rows, and finding the header among a table's first rows."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from noteio.readers.cells import is_missing
@@ -29,6 +29,7 @@ class Table(NamedTuple):
 
     sheet: str
     rows: Iterator[Row | Failure | Notice]
+    trial: Iterable[Row] = ()  # a first pass, which raises if the table must be refused whole
 
 
 OnColumns = Callable[[str, Columns], None]
