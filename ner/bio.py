@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -80,12 +81,18 @@ class Scheme:
         return np.array([[False] * len(self.families), *rows], dtype=np.float32)
 
     @cached_property
+    def _members(self) -> list[NDArray[np.intp]]:
+        """The classes of each family."""
+        return list(map(np.flatnonzero, self.membership.T))
+
+    @cached_property
     def _values(self) -> set[tuple[str, str]]:
         return {label[:2] for label in self.labels}
 
     def knows(self, label: Label) -> bool:
         """Whether it has the label, or both classes of a combination drug."""
-        return all((label.tag, value) in self._values for value in label[1:] if value)
+        tag, first, second = label
+        return (tag, first) in self._values and (not second or (tag, second) in self._values)
 
     def encode(
         self, words: Words, evidence: Iterable[Evidence]
@@ -118,11 +125,12 @@ class Scheme:
 
     def _evidence(self, place: tuple[int, int], scores: Scores, family: int) -> Evidence:
         """Read a span of one family from its words' scores in one layer."""
-        classes = scores[:, :-FLAGS] * self.membership[:, family]
-        strengths = classes.sum(axis=1) + 1e-9
-        label = self.labels[int((classes.sum(axis=0) + self.membership[:, family]).argmax()) - 1]
+        members = self._members[family]
+        classes = scores[:, members]
+        strengths = np.add.reduce(classes, axis=1) + 1e-9
+        label = self.labels[members[np.add.reduce(classes).argmax()] - 1]
         # Weighing words by their own strength keeps a doubtful edge from dragging a span down.
-        weights = strengths / strengths.sum()
+        weights = strengths / np.add.reduce(strengths)
         confidence = round(float(weights @ strengths), 4)
         if not label.has_time:
             return Evidence(*place, label, (), confidence)
@@ -137,21 +145,23 @@ class Scheme:
         begins = (scores[inside, -FLAGS] > 0.5) | (words.hints[inside, SPACING] == SKIPPED)
         begins[0] = True
         begins[1:] |= (inside[1:] != inside[:-1] + 1) | (families[1:] != families[:-1])
-        edges = [*np.flatnonzero(begins).tolist(), len(inside)]
-        for begin, following in zip(edges, edges[1:], strict=False):
-            first, last = inside[begin], inside[following - 1]
+        edges, numbers = [*np.flatnonzero(begins).tolist(), len(inside)], inside.tolist()
+        for begin, following in pairwise(edges):
+            first, last = numbers[begin], numbers[following - 1]
             place = words.starts[first], words.ends[last]
             yield self._evidence(place, scores[first : last + 1], families[begin])
 
     def decode(self, words: Words, scores: Scores, cues: Iterable[Cue] = ()) -> list[Evidence]:
         """The spans in `scores`, and a reading, however weak, of each candidate that they miss."""
         found = [s for layer in range(self.layers) for s in self._spans(words, scores[:, layer])]
-        taken = {(s.label.family, at) for s in found for at in range(s.start, s.end)}
+        taken: dict[str, set[int]] = defaultdict(set)
+        for span in found:
+            taken[span.label.family].update(range(span.start, span.end))
         for cue in cues:
-            if not (label := cue.stands_for) or not self.knows(label):
-                continue
-            place, family = words.overlapping(cue.start, cue.end), label.family
-            is_missed = taken.isdisjoint((family, at) for at in range(cue.start, cue.end))
-            if place.start < place.stop and is_missed:
-                found.append(self._evidence(cue[:2], scores[place, 0], self.families.index(family)))
+            label = cue.stands_for
+            if label and taken[label.family].isdisjoint(range(cue.start, cue.end)):
+                place = words.overlapping(cue.start, cue.end)
+                if place.start < place.stop and self.knows(label):
+                    family = self.families.index(label.family)
+                    found.append(self._evidence(cue[:2], scores[place, 0], family))
         return sorted(found)

@@ -5,8 +5,9 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-from noteio.text import sentence_around
+from noteio.text import WORD_BYTES, find_words, lower_case, sentence_around
 from noteio.types import Note, Preprocessed
 from preprocess.sections import section_at
 
@@ -69,10 +70,13 @@ class Gate:
 
     words: frozenset[str] = frozenset()
 
+    @cached_property
+    def _encoded(self) -> set[bytes]:
+        return {word.encode(WORD_BYTES) for word in self.words}
+
     def triggers(self, text: str, preprocessed: Preprocessed) -> Iterator[tuple[int, int]]:
         yield from (cue[:2] for cue in preprocessed.cues if not cue.reason)
-        if not self.words.isdisjoint(_words(text)):
-            yield from (m.span() for m in _LETTERS.finditer(text) if m[0].lower() in self.words)
+        yield from find_words(lower_case(text), self._encoded.__contains__)
 
     def ranges(self, text: str, preprocessed: Preprocessed) -> list[tuple[int, int]]:
         """Each trigger's sentence with a margin, its list's lead-in and its heading."""

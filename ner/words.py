@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,7 @@ WORD = re.compile(
     r"[A-Za-z][a-z]{2,40}(?=[A-Z][a-z]{3}|[A-Z]{2,4}\b(?<=HTN|CAD|HLD|.DM))"
     r"|[A-Z]{2,8}(?=[A-Z][a-z]{4})|[^\W\d_]{1,48}|\d{1,12}(?:\.\d{1,6})?|\S"
 )
+_USUAL_GAPS = {"": GLUED, " ": HINT_IDS["space"]}
 
 
 class Words(NamedTuple):
@@ -41,15 +43,12 @@ class Words(NamedTuple):
 
 
 def _spacing(gap: str) -> int:
-    if gap == " ":
-        return HINT_IDS["space"]
-    if not gap:
-        return GLUED
     if not gap.isspace():
         return SKIPPED
     return HINT_IDS[("wide space", "new line", "new paragraph")[min(2, gap.count("\n"))]]
 
 
+@lru_cache(maxsize=2**14)
 def _case(word: str) -> int:
     if word.isupper():
         return HINT_IDS["capitals"]
@@ -77,8 +76,10 @@ def words_at(text: str, places: list[tuple[int, int]], preprocessed: Preprocesse
     if not places:
         return words
     gaps = zip([0, *words.ends], words.starts, strict=False)
-    words.hints[:, SPACING] = [_spacing(text[end:start]) for end, start in gaps]
-    words.hints[:, CASE] = [_case(word) for word in words.texts]
+    words.hints[:, SPACING] = [
+        _USUAL_GAPS.get(text[end:start]) or _spacing(text[end:start]) for end, start in gaps
+    ]
+    words.hints[:, CASE] = list(map(_case, words.texts))
     if words.starts[0] == 0:
         words.hints[0, SPACING] = HINT_IDS["new line"]
     for cue in preprocessed.cues:

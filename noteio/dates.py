@@ -4,6 +4,7 @@ import calendar
 import datetime
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 DATE_ORDERS = ("dmy", "mdy")
@@ -15,7 +16,7 @@ _MONTH = (
 _YEAR = r"(?:19|2[01])\d\d"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 DATE = re.compile(
-    rf"(?<![\w./])(?:(?P<iso>{_YEAR}[-/.]\d\d?[-/.]\d\d?)"
+    rf"(?<![\w./])(?=[\d'adfjmnos])(?:(?P<iso>{_YEAR}[-/.]\d\d?[-/.]\d\d?)"
     rf"|(?P<numeric>\d\d?(?P<mark>[-/.])\d\d?(?P=mark)(?:{_YEAR}|\d\d))"
     rf"|(?P<day_first>{_DAY}[ -](?:of )?{_MONTH}[.,]?[ -]{_YEAR}|\d\d?-{_MONTH}-\d\d)"
     rf"|(?P<month_first>{_MONTH}\.? {_DAY},? {_YEAR})"
@@ -51,6 +52,7 @@ class Period(NamedTuple):
     last: datetime.date
 
 
+@lru_cache(maxsize=4096)
 def _days(written: str, near_year: int, order: str) -> tuple[datetime.date, datetime.date]:
     """The one place where numbers and month names become days."""
     digits = re.findall(r"\d+", written)

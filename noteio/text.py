@@ -2,6 +2,8 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator
+from string import ascii_letters
 
 _ODD = re.compile(r"[^\n\t -~]")
 _HYPHEN_AT_LINE_END = ("-\n", "- \n")
@@ -19,11 +21,16 @@ _PLAIN = {
 }
 
 # A sentence ends at its punctuation or at a line break, unless the line was merely wrapped.
+# A pattern that opens with a set of characters skips the others several times faster.
 _SENTENCE_END = re.compile(
-    r"[.!?](?<!\b[A-Za-z]\.)(?<![DM]r\.)(?<!Ms\.)(?<!Mrs\.)(?<!vs\.)\s|\.  (?=[A-Z])"
-    r"|\n(?!(?<=[^\n]{45}[a-z,]\n)\n?[a-z(]|(?<=[^\n]{45}[a-z,]\n\n)[a-z(]"
-    r"|(?<=[^\n]{58}[A-Za-z,]\n)\w(?![^\n]{0,30}:|\d?[.)]))"
+    r"[.!?\n](?:(?<!\n)(?<!\b[A-Za-z]\.)(?<![DM]r\.)(?<!Ms\.)(?<!Mrs\.)(?<!vs\.)\s"
+    r"|(?<=\.)  (?=[A-Z])"
+    r"|(?<=\n)(?!(?<=[^\n]{45}[a-z,]\n)\n?[a-z(]|(?<=[^\n]{45}[a-z,]\n\n)[a-z(]"
+    r"|(?<=[^\n]{58}[A-Za-z,]\n)\w(?![^\n]{0,30}:|\d?[.)])))"
 )
+WORD_BYTES = "iso8859-7"  # a byte for each character, and one for the β of β-blocker
+_LETTERS = f"{ascii_letters}β".encode(WORD_BYTES)
+_LETTERS_ONLY = bytes(byte if byte in _LETTERS else ord(" ") for byte in range(256))
 
 
 class PlainText:
@@ -48,6 +55,15 @@ class PlainText:
 def lower_case(text: str) -> str:
     """With the same offsets: only the dotted capital I grows when it is lowered."""
     return text.replace("İ", "i").lower()
+
+
+def find_words(text: str, is_wanted: Callable[[bytes], object]) -> Iterator[tuple[int, int]]:
+    """The offsets of wanted runs of letters. Splitting bytes is far faster than any pattern."""
+    spaced, at = f" {text} ".encode(WORD_BYTES, "replace").translate(_LETTERS_ONLY), 0
+    for word in filter(is_wanted, spaced.split()):
+        start = spaced.index(b" %b " % word, at)
+        at = start + len(word)
+        yield start, at
 
 
 def sentence_around(

@@ -2,7 +2,7 @@
 
 import datetime
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -27,11 +27,18 @@ class NoteContext:
     def _cue_starts(self) -> list[int]:
         return [cue.start for cue in self.preprocessed.cues]
 
-    def cues(self, span: Evidence) -> Iterator[Cue]:
-        """The cues that overlap a span."""
-        first = bisect_left(self._cue_starts, span.start - _LONGEST_CUE)
-        last = bisect_left(self._cue_starts, span.end)
-        return (cue for cue in self.preprocessed.cues[first:last] if cue.end > span.start)
+    @cached_property
+    def _overlapping(self) -> dict[tuple[int, int], list[Cue]]:
+        return {}
+
+    def cues(self, span: Evidence) -> list[Cue]:
+        """The cues that overlap a span. Every rule asks, so the answer is kept."""
+        if (found := self._overlapping.get(span[:2])) is None:
+            first = bisect_left(self._cue_starts, span.start - _LONGEST_CUE)
+            last = bisect_left(self._cue_starts, span.end)
+            found = [cue for cue in self.preprocessed.cues[first:last] if cue.end > span.start]
+            self._overlapping[span[:2]] = found
+        return found
 
     def own_cues(self, span: Evidence) -> list[Cue]:
         """The overlapping cues that speak of the same thing as the span."""
@@ -43,11 +50,12 @@ class NoteContext:
 
     def turned_down(self, spans: list[Evidence], kinds: tuple[str, ...]) -> list[Evidence]:
         """Candidates that a parser refused before the tagger saw them, kept for the reviewer."""
-        seen = {cue for span in spans for cue in self.cues(span) if cue.label == span.label}
+        refused = [cue for cue in self.preprocessed.cues if cue.kind in kinds]
+        seen = refused and {c for span in spans for c in self.cues(span) if c.label == span.label}
         return [
             Evidence(cue.start, cue.end, cue.label, (), 0.0, cue.value, cue.reason)
-            for cue in self.preprocessed.cues
-            if cue.kind in kinds and cue.label and cue not in seen
+            for cue in refused
+            if cue.label and cue not in seen
         ]
 
     def counts(self, span: Evidence) -> bool:

@@ -3,9 +3,9 @@
 import re
 
 from preprocess import anatomy, forms, negation
-from preprocess.patterns import lazy
+from preprocess.patterns import WORD_START, lazy, remembered
 from preprocess.phrases import last_match, phrases, whole_words
-from preprocess.relatives import RELATIVE
+from preprocess.relatives import LOWER_RELATIVE, RELATIVE
 from preprocess.values import MEASURED
 
 NEGATED, DOUBTED, OTHERS, ALLERGY = "negated", "doubted", "somebody else's", "allergy"
@@ -21,7 +21,8 @@ _BY_SECTION = {"negatives": NEGATED, "differential": DOUBTED, "warnings": DOUBTE
 _BOILERPLATE = ("instructions", "reminders")
 _PHRASES = phrases("assertion")
 _DOUBTED = lazy(
-    rf"\b{_PHRASES['doubt']}[:,]? (?:(?:adding|starting|developing|low.dose|initiating) )?"
+    rf"{WORD_START}{_PHRASES['doubt']}[:,]? "
+    r"(?:(?:adding|starting|developing|low.dose|initiating) )?"
     rf"{negation.FILLERS}$|(?<![\w)])\? ?{negation.FILLERS}$"
 )
 _HEDGE = whole_words(f"(?:{_PHRASES['doubt']}|{_PHRASES['hedge']})")
@@ -51,7 +52,7 @@ def _whose(before: str, after: str) -> str:
     relative = cell and RELATIVE.match(after, cell.end())
     if relative and _ENDS_CELL.match(after, relative.end()):
         return OTHERS
-    people = [m for m in (last_match(RELATIVE, before), last_match(_FAMILY, before)) if m]
+    people = [m for m in (last_match(LOWER_RELATIVE, before), last_match(_FAMILY, before)) if m]
     if not people:
         return ""
     person = max(people, key=re.Match.start)
@@ -61,6 +62,7 @@ def _whose(before: str, after: str) -> str:
     return OTHERS if _HAS.match(rest) and not re.search(r"[;,]", rest) else NEAR_RELATIVE
 
 
+@remembered
 def assertion(before: str, word: str, after: str, *, kind: str, section: str, answer: str) -> str:
     """The verdict on a term, from its sentence's two sides in lower case and a form's answer."""
     if kind == "drug":

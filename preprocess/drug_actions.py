@@ -3,7 +3,7 @@
 import re
 
 from preprocess import negation, temporality
-from preprocess.patterns import lazy
+from preprocess.patterns import WORD_START, lazy, remembered
 from preprocess.phrases import Choice, phrases, whole_words
 
 ACTIONS = (
@@ -18,7 +18,7 @@ _BY_SECTION = {
 }  # fmt: skip
 _IF_DENIED = {STOPPED: CONTINUED, RESUMED: STOPPED}
 _PHRASES = phrases("drug_actions")
-_VERB = Choice(_PHRASES, ACTIONS, r"\b(?:{})(?!\w)")
+_VERB = Choice(_PHRASES, ACTIONS, WORD_START + r"(?:{})(?!\w)")
 _STATUS = Choice(
     _PHRASES,
     (title for title in _PHRASES if title.startswith("status ")),
@@ -80,6 +80,7 @@ def _by_sentence(before: str, after: str) -> str:
     return action
 
 
+@remembered
 def drug_action(before: str, after: str, *, row: str, section: str) -> str:
     """By a status in the drug's own row, else its list's heading, else its sentence."""
     status = _STATUS.title(_STATUS.pattern.search(row)).removeprefix("status ")

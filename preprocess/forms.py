@@ -22,7 +22,7 @@ _ONE_BOX = lazy(f"(?P<yes>{_TICKED})|{_BOX}")
 _SIGN = lazy(rf"[(\[](?:(?P<yes>\+|{_YES})|-|{_NO})[)\]]")
 _WORD = lazy(rf"(?<![^\s|])(?:(?P<yes>{_YES})|{_NO})(?= ?[\t|]|  | - )")
 # A lone circle is a bullet.
-_HAS_MARK = lazy(r"[\[_☐-☒⊠■◼□◻✓✔]|\([-+x ✓✔yn]|○.*[○●]|●.*○")
+_HAS_MARK = lazy(r"[\[_☐-☒⊠■◼□◻✓✔(○●](?:(?<![(○●])|(?<=\()[-+x ✓✔yn]|(?<=○).*[○●]|(?<=●).*○)")
 _OPENING = lazy(r"(?:[^\[(☐-☒]*:|[\w /]{0,24}?(?=\([-+]\)))?[\s•*|-]*(?:\d\d?[.)]\s*)?")
 _NEW_FIELD = lazy(r"\. [a-z]|:.*[a-z]")
 _APART = lazy(r"  |[\t|]")
@@ -42,7 +42,7 @@ _COLUMNS = lazy(
     rf"|(?P<no_first>{_NO})[\s|]+(?P<yes_last>{_YES}))"
     r"(?![a-z]| [a-z])"
 )
-_CROSS = lazy(r"(?:(?<=[\t|])|(?<=[ |] ))[x✓✔](?=$|[\t|]| [ |]| $)")
+_CROSS = lazy(r"[x✓✔](?:(?<=[\t|].)|(?<=[ |] .))(?=$|[\t|]| [ |]| $)")
 _REACH, _LINE_REACH, _TABLE_REACH = 70, 240, 1500
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-_LONG_LINE = re.compile(r"(?<![^\n])[^\n]{200,}|\A[^\n]{60,}\Z")
+_LONG_LINE, _LONG_NOTE = 200, 60  # characters; the second is for a note of one line
 # Exports write a line break as two spaces. So do typists after a colon or an item's number.
 _BREAK = re.compile(
     r"  (?<=[^\s:?|]  )(?<!\b\d[.)]  ) *(?![ |\d(\[☐-☒]|(?:[Nn]o|[Yy]es|[YN])\b(?! [a-z]))"
@@ -17,5 +17,7 @@ def _as_lines(gap: re.Match[str]) -> str:
 
 def unflattened(text: str) -> str:
     if "  " in text:
-        text = _LONG_LINE.sub(lambda line: _BREAK.sub(_as_lines, line[0]), text)
+        least = _LONG_LINE if "\n" in text else _LONG_NOTE
+        lines = text.split("\n")
+        text = "\n".join(_BREAK.sub(_as_lines, s) if len(s) >= least else s for s in lines)
     return _BULLET.sub("\n", text) if "•" in text or "·" in text else text

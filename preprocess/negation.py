@@ -1,12 +1,12 @@
 """Negation, for terms, verbs, smoking and relatives alike. Text is in lower case."""
 
-from preprocess.patterns import lazy
+from preprocess.patterns import WORD_START, lazy
 from preprocess.phrases import last_match, phrases, whole_words
 
 _PHRASES = phrases("negation")
 FILLERS = rf"(?:{_PHRASES['filler']}\W{{1,3}})*"
 _DENIAL = whole_words(_PHRASES["denial"])
-_DENIED = lazy(rf"\b{_PHRASES['denial']}(?:[ -]|(?<=denies): ?){FILLERS}$")
+_DENIED = lazy(rf"{WORD_START}{_PHRASES['denial']}(?:[ -]|(?<=denies): ?){FILLERS}$")
 _DENIED_AFTER = lazy(f" {_PHRASES['later_denial']}")
 _DENIED_LIST = lazy(
     rf"\b{_PHRASES['list_denial']}\b(?!.*\b{_PHRASES['list_end']}\b"

@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from preprocess.patterns import lazy
+from preprocess.patterns import WORD_START, lazy
 
 
 @cache
@@ -26,7 +26,7 @@ def phrases(name: str) -> dict[str, str]:
 
 
 def whole_words(pattern: str) -> re.Pattern[str]:
-    return lazy(rf"\b{pattern}(?!\w)")
+    return lazy(rf"{WORD_START}{pattern}(?!\w)")
 
 
 def last_match(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:

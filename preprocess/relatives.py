@@ -2,6 +2,8 @@
 
 import re
 
+from preprocess.patterns import WORD_START, lazy
+
 _MEN = r"father|dad|fa|brothers?|bro|sons?|male relative"
 _WOMEN = r"mother|mom|mum|sisters?|sis|daughters?|female relative"
 _DISTANT = (
@@ -12,9 +14,12 @@ _DISTANT = (
     rf"|(?:father|mother|dad|mom|mum|wife|husband|brother|sister|son|daughter)"
     rf"'s (?:{_MEN}|{_WOMEN})"
 )
-RELATIVE = re.compile(
-    rf"\b(?:(?P<distant>{_DISTANT})|(?P<man>{_MEN})|(?P<woman>{_WOMEN})"
+_NAMED = (
+    rf"{WORD_START}(?:(?P<distant>{_DISTANT})|(?P<man>{_MEN})|(?P<woman>{_WOMEN})"
     r"|(?P<either>parents?|siblings?|twin|child|first[- ]degree relatives?))\b"
-    r"|(?-i:\b(?P<initial>[FMB])(?=[:-]| (?:-|d\.|died|had|MI|CABG|CAD|IHD|w/)))",
+)
+RELATIVE = lazy(
+    rf"{_NAMED}|(?-i:\b(?P<initial>[FMB])(?=[:-]| (?:-|d\.|died|had|MI|CABG|CAD|IHD|w/)))",
     re.IGNORECASE,
 )
+LOWER_RELATIVE = lazy(_NAMED)  # several times faster, for text in lower case

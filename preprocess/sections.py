@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from functools import lru_cache
+from operator import itemgetter
 
 from noteio.types import Cue, Section
 from preprocess.phrases import Choice, phrases
@@ -23,6 +24,7 @@ _WORDS_BEFORE_COLON = re.compile(r"(?:[A-Za-z/&]+ ){0,3}[A-Za-z/&]+$")
 _PARAGRAPH_END = re.compile(r"[^\s=*\]-][ \t]*\n[ \t]*\n")
 _FIRST_LINE = re.compile(r"[ \t]*[^\s][^\n]{0,400}\n")
 _BULLETS = re.compile(r"\s*\n(?:[ \t]*[•*-][^\n]*\n?(?:(?:[ \t]+\S|[a-z])[^\n]*\n?)*+)++")
+_START = itemgetter(0)
 _LONGEST_HEADING, _MOST_WORDS, _WRAPPED_LENGTH = 41, 4, 58
 
 
@@ -109,4 +111,4 @@ def find_sections(text: str, terms: list[Cue]) -> list[Section]:
 
 
 def section_at(sections: list[Section], offset: int) -> Section:
-    return sections[bisect_right(sections, offset, key=lambda section: section.start) - 1]
+    return sections[bisect_right(sections, offset, key=_START) - 1]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from noteio.dates import Period, find_dates
-from preprocess.patterns import lazy
+from preprocess.patterns import WORD_START, lazy, remembered
 from preprocess.phrases import Choice, last_match, phrases, whole_words
 
 DATED_EARLIER, DATED_TODAY, EARLIER, TODAY = "dated earlier", "dated today", "earlier", "today"
@@ -14,12 +14,14 @@ PLANNED, NEW, RESOLVED = "planned", "new", "resolved"
 TEMPORALITIES = (DATED_EARLIER, DATED_TODAY, EARLIER, TODAY, PLANNED, NEW, RESOLVED)
 
 _PHRASES = phrases("temporality")
-_WHEN = Choice(_PHRASES, ("today", "here", "ago", "past", "earlier", "compared"), r"\b(?:{})\b")
+_WHEN = Choice(
+    _PHRASES, ("today", "here", "ago", "past", "earlier", "compared"), WORD_START + r"(?:{})\b"
+)
 _PAST = whole_words(f"(?:{_PHRASES['ago']}|{_PHRASES['past']})")
 _PLANNED, _NEW, _KNOWN, _RESOLVED = (
     whole_words(_PHRASES[title]) for title in ("planned", "new", "known", "resolved")
 )
-_CLAUSE = lazy(r"[;>]|,(?! ?\d{4})")
+_CLAUSE = lazy(r";|>|,(?! ?\d{4})")
 _LONGEST_STAY = datetime.timedelta(days=14)  # a date this near may still belong to the stay
 
 
@@ -63,6 +65,7 @@ def by_date(side: str, calendar: Calendar) -> str:
     return by_period(periods[-1].first, periods[-1].last, calendar.today) if periods else ""
 
 
+@remembered
 def dated(before: str, after: str, calendar: Calendar) -> str:
     """When a result or an event was, by the nearest date or word of time."""
     following = first_clause(after)
@@ -78,6 +81,7 @@ def dated(before: str, after: str, calendar: Calendar) -> str:
     return ""
 
 
+@remembered
 def onset(before: str, after: str) -> str:
     """Whether a disease is gone, new, or history."""
     near = f"{last_clause(before)[-28:]}x {after[:48].partition(';')[0]}"

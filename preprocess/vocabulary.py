@@ -10,15 +10,16 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from noteio.errors import InputError
 from noteio.schema import DRUGS, Label
-from noteio.text import sentence_around
+from noteio.text import WORD_BYTES, find_words, sentence_around
 from noteio.types import Cue
 from preprocess.phrases import read_data
 
 KINDS = ("drug", "mention", "lookalike", *read_data("vocabulary")["triggers"])
+MOST_TERMS = 50_000  # in one note; a thousand pages of templates hold fewer
 LOOKALIKE = "a lookalike, not the thing itself"
 
-_WORD = re.compile(r"[A-Za-zβ]+(?:1[cC])?")
 _PART = re.compile(r"[a-zβ]+(?:1c)?|\d+")
 _JOINT = r"(?:[ /()-]|\n(?!(?-i:[A-Z][a-z]))){0,3}"  # a capital starts a new line of a list
 _COMBINING = re.compile(
@@ -134,7 +135,7 @@ class _Entry(NamedTuple):
     alone: tuple[int, int, Term] | None
 
 
-@lru_cache(maxsize=2**16)
+@lru_cache(maxsize=2**14)
 def _look_up(spelt: str) -> _Entry | None:
     word, index = spelt.lower(), _index()
     phrases = []
@@ -143,6 +144,12 @@ def _look_up(spelt: str) -> _Entry | None:
         phrases.append((term.name.lower().index(word), pattern, term))
     alone = (0, len(word), index.words[word]) if word in index.words else _guess(word)
     return _Entry(phrases, alone) if phrases or alone else None
+
+
+@lru_cache(maxsize=2**16)
+def _may_be_known(letters: bytes) -> bool:
+    spelt = letters.decode(WORD_BYTES)
+    return bool(_look_up(spelt) or (spelt[-1] in "aA" and _look_up(f"{spelt}1c")))
 
 
 def _cue(text: str, start: int, end: int, term: Term) -> Cue:
@@ -155,8 +162,9 @@ def _cue(text: str, start: int, end: int, term: Term) -> Cue:
 
 def _matches(text: str) -> Iterator[Cue]:
     covered = 0
-    for word in _WORD.finditer(text):
-        if not (entry := _look_up(word[0])) or (at := word.start()) < covered:
+    for at, end in find_words(text, _may_be_known):
+        end += 2 * text.startswith(("1c", "1C"), end)
+        if at < covered or not (entry := _look_up(text[at:end])):
             continue
         for lead, pattern, term in entry.phrases:
             if at - lead >= covered and (phrase := pattern.match(text, at - lead)):
@@ -190,6 +198,8 @@ def find_terms(text: str) -> list[Cue]:
     """The longest term at each place, in the order of the text."""
     cues: list[Cue] = []
     for cue in _matches(text):
+        if len(cues) == MOST_TERMS:
+            raise InputError(f"over the limit of {MOST_TERMS:,} names of diseases, drugs and tests")
         both_drugs = cues and cue.kind == cues[-1].kind == "drug"
         if both_drugs and (combination := _combined(text, cues[-1], cue)):
             cues[-1] = combination
