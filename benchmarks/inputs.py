@@ -30,7 +30,8 @@ def _tagged(text: str, line: str = "<p>{}</p>") -> str:
 
 
 def _rtf(text: str) -> str:
-    return "{\\rtf1 " + re.sub(r"[\\{}]", r"\\\g<0>", text).replace("\n", "\\par ") + "}"
+    text = re.sub(r"[\\{}]", r"\\\g<0>", text).replace("\n", "\\par ")
+    return "{\\rtf1 " + re.sub(r"[^\0-~]", lambda wide: f"\\u{ord(wide[0])}?", text) + "}"
 
 
 def _fhir(note: Note) -> dict[str, object]:

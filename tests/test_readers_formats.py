@@ -238,8 +238,18 @@ def test_fhir(tmp_path, shape):
     ]
 
 
-def test_references_within_a_bundle(tmp_path):
-    document = reference("1", {"url": "Binary/b"}, subject={"reference": "urn:uuid:abc"})
+def test_one_page_of_a_search_is_told(tmp_path):
+    entries = [{"resource": reference("1", attached("text/plain", b"HTN"))}]
+    bundle = {"resourceType": "Bundle", "link": [{"relation": "next"}], "entry": entries}
+    (tmp_path / "a.json").write_text(json.dumps(bundle))
+    notices = []
+    assert brief(read_notes([tmp_path], on_notice=notices.append)) == [("1", "HTN")]
+    assert "next page" in notices[0]
+
+
+@pytest.mark.parametrize("url", ["Binary/b", "/Binary/b", "Binary/b/_history/1"])
+def test_references_within_a_bundle(tmp_path, url):
+    document = reference("1", {"url": url}, subject={"reference": "urn:uuid:abc"})
     entries = [
         {"fullUrl": "urn:uuid:abc", "resource": {"resourceType": "Patient", "id": "p1"}},
         {"resource": document},

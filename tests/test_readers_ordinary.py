@@ -76,6 +76,26 @@ def test_word_symbols_and_a_numbered_body(tmp_path):
         assert brief(read(tmp_path, content, "a.docx")) == [("a", "[ ] DM")]
 
 
+@pytest.mark.parametrize(
+    ("font", "letter", "text"),
+    [
+        ("Wingdings", "o", "[ ] DM"),
+        ("Wingdings", "\uf0fe", "[x] DM"),
+        ("Wingdings 2", "R", "[x] DM"),
+        ("Arial", "o", "oDM"),
+    ],
+)
+def test_a_word_run_in_a_symbol_font(tmp_path, font, letter, text):
+    fonts = f'<rPr><rFonts xmlns:w="{WORD_SPACE}" w:ascii="{font}"/></rPr>'
+    content = word(f"<p><r>{fonts}<t>{letter}</t></r><r><t>DM</t></r></p>")
+    assert brief(read(tmp_path, content, "a.docx")) == [("a", text)]
+
+
+def test_long_runs_of_rtf_text_keep_their_place(tmp_path):
+    stored = r"{\rtf1\uc2 Owns a caf\u233 ?? and has diabetes{\*\x never shown at all} since 2009}"
+    assert cell(tmp_path, stored) == "Owns a café and has diabetes since 2009"
+
+
 def test_births_and_authors_do_not_stop_a_run(tmp_path):
     header = "text,PATDOB,bday,attending_id,cosigner_id,facility_id,inpatient_flag"
     assert len(read(tmp_path, f"{header}\nHTN,1950-01-02,1950-01-02,1,2,3,1\n")) == 1

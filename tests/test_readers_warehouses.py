@@ -27,6 +27,8 @@ DAY = datetime.date(2021, 3, 25)
         "NOTE_ID,PAT_MRN_ID,NOTE_DTTM,IP_NOTE_TYPE_C,NOTE_TEXT,PAT_ENC_CSN_ID,ENTRY_INSTANT_DTTM",
         "NOTE_ID,PAT_ID,ENTRY_INSTANT_DTTM,NOTE_TYPE,NOTE_TEXT,PAT_MRN_ID,BIRTH_DATE",
         "ClinicalNoteKey,PatientDurableKey,ServiceInstant,Type,Text,PatientKey,CreationInstant",
+        "NOTE_ID,PAT_ID,ENT_INST_LOCAL_DTTM,IP_NOTE_TYPE_C_NAME,NOTE_TEXT,NOTE_TYPE_C,UPDATE_DATE",
+        "ClinicalNoteTextKey,PatientDurableKey,CreationInstant,Type,Text,EncounterKey,BirthDate",
         "TIUDocumentSID,PatientSID,ReferenceDateTime,TIUStandardTitle,ReportText,Sta3n,EntryDateTime",
         "EVENT_ID,PERSON_ID,EVENT_END_DT_TM,EVENT_TITLE_TEXT,BLOB_CONTENTS,ENCNTR_ID,UPDT_DT_TM",
         "ROW_ID,SUBJECT_ID,CHARTDATE,CATEGORY,TEXT,HADM_ID,STORETIME",

@@ -12,8 +12,8 @@ _USUAL = {
         note/notes/report/body/content/narrative
         full_text note_full_text doc_text clinical_note_text blob_contents long_text""",
     "id": """note_id document_id/doc_id/report_id/note_csn_id id row_id record_id
-        clinical_note_key clinical_note_epic_id note_key tiu_document_sid event_id
-        clinical_event_id""",
+        clinical_note_key clinical_note_epic_id clinical_note_text_key note_key tiu_document_sid
+        event_id clinical_event_id""",
     "patient": """person_id/patient_id subject_id/pat_id mrn/patient_mrn
         pat_mrn_id pat_mrn patient_durable_key patient_epic_id primary_mrn patient_key
         patient_icn patient_sid patient_num patient_number pt_id medical_record_number empi
@@ -23,10 +23,11 @@ _USUAL = {
         datetime/chart_time/note_time
         note_dttm note_dt date_of_servic_dttm spec_note_time_dttm service_instant service_dttm
         reference_date_time event_end_dt_tm performed_dt_tm episode_begin_date_time
-        entry_instant_dttm create_instant_dttm crt_inst_local_dttm creation_instant
-        entry_date_time""",
+        entry_instant_dttm ent_inst_local_dttm create_instant_dttm crt_inst_local_dttm
+        creation_instant entry_date_time""",
     "type": """note_type note_type_name document_type doc_type report_type ip_note_type
         tiu_standard_title tiu_document_definition category type note_title event_title_text
+        ip_note_type_c_name note_type_c_name note_type_noadd_c_name
         ip_note_type_c note_type_c note_type_noadd_c""",
     "line": """line line_number line_num line_no line_nbr line_seq note_line note_line_number
         note_line_num blob_seq_num""",

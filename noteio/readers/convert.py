@@ -9,7 +9,7 @@ from noteio.readers.plain import check_length, make_note
 from noteio.readers.unreadable import check_readable
 from noteio.types import Note
 
-_PICTURE = re.compile(r"(?<=base64,)[\w+/=]+|(?<![\da-f])(?:[\da-f]{64,}\s*)+")
+_PICTURE = re.compile(r"base64,[\w+/=]+")
 _HTML = re.compile(
     r"<(?:!doctype html|html|body|br|p|div|table|tr|li)(?:\s*/?>|\s+[\w:-]+=)"
     r"|</(?:p|div|span|font|td|ul|pre|h[1-6]|b|i|u|em|strong)>",
@@ -32,7 +32,6 @@ def as_text(text: str, source: str, *, is_html: bool = False) -> str:
     if "{\\rtf" in text:
         from noteio.readers.rtf import rtf_text
 
-        check_length(text := _PICTURE.sub("", text), source)
         return rtf_text(text, source)
     if "{\\\\rtf" in text:
         raise InputError(f"{source}: is RTF with its backslashes doubled; export it as CSV")
@@ -62,6 +61,7 @@ def converted_note(
     """As `make_note`, for a text that no offsets refer to yet."""
     is_binary = text.startswith(("%PDF-", "PK\x03\x04"))
     note = make_note(name, text if is_binary else as_text(text, name), patient, date, order)
-    check_readable(text, name, "any")
+    if note.text != text:
+        check_readable(text, name, "any")
     check_readable(note.text, name, language)
     return note

@@ -18,7 +18,8 @@ from noteio.readers.plain import check_text, decode
 _WORD_BODY = re.compile(r"word/document\d*\.xml")  # Word for the web numbers it
 _CDA = "{urn:hl7-org:v3}"
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-_WORD_HIDING = ("vanish", "strike", "dstrike")
+_WORD_HIDING = ("{*}vanish", "{*}strike", "{*}dstrike")
+_WORD_TEXTS = {"tab": "\t", "noBreakHyphen": "-"}
 _SOCIAL_SECURITY = "2.16.840.1.113883.4.1"
 _CDA_KINDS: dict[str, Kind] = {
     "paragraph": "block", "list": "block", "item": "block", "table": "block", "caption": "block",
@@ -26,7 +27,7 @@ _CDA_KINDS: dict[str, Kind] = {
 }  # fmt: skip
 _WORD_KINDS: dict[str, Kind] = {
     "p": "block", "br": "break", "cr": "break", "tr": "row", "tc": "cell",
-    "del": "hidden", "moveFrom": "hidden", "Fallback": "hidden", "pPr": "hidden",
+    "del": "hidden", "moveFrom": "hidden", "Fallback": "hidden", "pPr": "hidden", "rPr": "hidden",
 }  # fmt: skip
 
 
@@ -38,22 +39,32 @@ class Header(NamedTuple):
     type: str
 
 
-def _describe_word(element: etree._Element, tag: str) -> tuple[Kind, str | None]:
-    def is_on(path: str) -> bool | None:
-        setting = element.find(path)
-        return None if setting is None else setting.get(f"{_WORD}val") not in ("0", "false", "off")
+def _is_on(setting: etree._Element) -> bool:
+    return setting.get(f"{_WORD}val") not in ("0", "false", "off")
 
-    if tag == "r" and any(is_on(f"{{*}}rPr/{{*}}{name}") for name in _WORD_HIDING):
-        return "hidden", None
+
+def _describe_word(element: etree._Element, tag: str) -> tuple[Kind, str | None]:
+    if tag == "t":
+        text = element.text or ""
+        # A tick box may be one letter, or its private-use twin, in a symbol font.
+        if re.fullmatch(r" *[!-\xff\uf021-\uf0ff] *", text):
+            for fonts in element.iterfind("../{*}rPr/{*}rFonts"):
+                letter = chr(ord(text.strip(" ")) % 256)
+                return "", symbol_box(fonts.get(f"{_WORD}ascii", ""), letter) or text
+        return "", text
+    if tag == "r":
+        # A run's formatting comes first.
+        is_formatted = len(element) and len(element[0])
+        hiding = element[0].iterchildren(*_WORD_HIDING) if is_formatted else ()
+        return "hidden" if any(map(_is_on, hiding)) else "", ""
     if tag == "sym" and (code := re.search("[0-9A-Fa-f]{2}$", element.get(f"{_WORD}char", ""))):
         return "", symbol_box(element.get(f"{_WORD}font", ""), chr(int(code[0], 16)))
     if tag == "checkBox":
-        ticked = is_on("{*}checked")
-        return "", tick_box(bool(is_on("{*}default") if ticked is None else ticked))
-    if tag == "p" and len(element) == len(element.findall("{*}pPr")):
+        states = [*element.iterfind("{*}checked"), *element.iterfind("{*}default")]
+        return "", tick_box(any(map(_is_on, states[:1])))
+    if tag == "p" and (not len(element) or str(element[-1].tag).endswith("}pPr")):
         return "block", "\n"  # an empty paragraph
-    texts = {"t": element.text or "", "tab": "\t", "noBreakHyphen": "-"}
-    return _WORD_KINDS.get(tag, ""), texts.get(tag, "")
+    return _WORD_KINDS.get(tag, ""), _WORD_TEXTS.get(tag, "")
 
 
 def word_text(data: bytes, source: str) -> str:

@@ -50,7 +50,8 @@ def _text(attachments: list[Any], others: Resources, place: str) -> str:
     """Attachments of several types are one document in several forms; of one type, its pages."""
     forms: dict[int, list[tuple[str, str]]] = {}
     for attachment in attachments:
-        held = others.get(_first(attachment, "url"))
+        url = _first(attachment, "url")
+        held = others.get(url) or others.get(url.removeprefix("/").partition("/_history/")[0])
         media = _first(attachment, "contentType") or _first(held, "contentType") or _MEDIA[0]
         rank = next((n for n, name in enumerate(_MEDIA) if name in media.lower()), len(_MEDIA))
         data = _first(attachment, "data") or _first(held, "data")
@@ -94,6 +95,8 @@ def resource_rows(resource: Any, place: str) -> Iterator[Row | Failure | Notice]
     if _first(resource, "resourceType") != "Bundle":
         yield _row(resource, {}, place)
         return
+    if "next" in _all(resource, "link.relation"):
+        yield Notice("FHIR Bundles that link to a next page, which is never fetched")
     entries = [(_first(e, "fullUrl"), e.get("resource")) for e in _entries(resource)]
     others = {f"{_first(r, 'resourceType')}/{_first(r, 'id')}": r for _, r in entries}
     others |= {url: inner for url, inner in entries if url}

@@ -16,14 +16,19 @@ _LONGEST_CELL = 200  # a longer one lays out the page, so it keeps its lines
 _SOFT = "\0"  # a line break, unless there is one already
 _KEPT = "\xa0"  # a space that is not merged with its neighbours
 _BLOCKS = (
-    "p|div|table|caption|ul|ol|li|dl|dt|dd|h[1-6]|hr|section|article|header|footer|blockquote"
-    "|center|fieldset|legend|form|address"
+    "p|div|table|caption|ul|ol|li|dl|dt|dd|h1|h2|h3|h4|h5|h6|hr|section|article|header|footer"
+    "|blockquote|center|fieldset|legend|form|address"
 )
 _HIDDEN = "head|title|script|style|template|del|s|strike|xml"
 _OTHERS = (
     "br|pre|tr|td|th|thead|tbody|tfoot|col|colgroup|a|b|i|u|em|strong|span|font|sub|sup|small|big"
     r"|img|input|label|meta|link|ins|mark|code|tt|nobr|wbr|main|nav|textarea|select|option|\w+:\w+"
 )
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(_BLOCKS.split("|"), "block"), **dict.fromkeys(_HIDDEN.split("|"), "hidden"),
+    "br": "break", "tr": "row", "td": "cell", "th": "cell",
+    "pre": "preformatted", "textarea": "preformatted",
+}  # fmt: skip
 # For each symbol font, the letters that it draws as an empty box and as a ticked one.
 _BOXES = {"Wingdings": ("\xa8opqr", "\xfe\xfdx"), "Wingdings 2": ("\xa3", "RSTQ")}
 # `LDL <goal, on statin>` is text, which a browser would drop.
@@ -35,8 +40,9 @@ _NO_TAG = re.compile(
 
 
 def _lines(text: str) -> str:
-    text = re.sub(" *(\0[ \0]*|\n) *", r"\1", re.sub(" +", " ", text))
-    return re.sub("\n?\0[ \0]*", "\n", text).strip(" \n")
+    text = re.sub("\0[ \0]*", _SOFT, re.sub("  +", " ", text)).replace(" \0", _SOFT)
+    text = text.replace(" \n", "\n").replace("\n ", "\n").replace("\n\0", "\n")
+    return text.replace(_SOFT, "\n").strip(" \n")
 
 
 def _row(cells: list[str]) -> str:
@@ -55,9 +61,12 @@ def tree_text(root: etree._Element, describe: Describe, *, keeps_breaks: bool = 
     preformatted = int(keeps_breaks)
 
     def add(text: str | None) -> None:
-        if text and not (kinds[-1:] == ["row"] and text.isspace()):
-            kept = text.replace(" ", _KEPT)
-            parts[-1].append(kept if preformatted else re.sub(r"[ \t\r\n]+", " ", text))
+        if not text or kinds[-1:] == ["row"] and text.isspace():
+            return
+        if preformatted:
+            parts[-1].append(text.replace(" ", _KEPT))
+        else:
+            parts[-1].append(text.replace("\t", " ").replace("\r", " ").replace("\n", " "))
 
     walker = etree.iterwalk(root, events=("start", "end"))
     for event, element in walker:
@@ -99,22 +108,17 @@ def symbol_box(font: str, letter: str) -> str:
 
 
 def _describe_html(element: etree._Element, tag: str) -> tuple[Kind, str | None]:
+    kind, attributes = _KINDS.get(tag, ""), element.attrib
     style = element.get("style", "").replace(" ", "").lower()
-    if re.fullmatch(_HIDDEN, tag) or "display:none" in style or "line-through" in style:
+    if "display:none" in style or "line-through" in style:
         return "hidden", None
-    if "hidden" in element.attrib or tag == "option" and "selected" not in element.attrib:
+    if "hidden" in attributes or tag == "option" and "selected" not in attributes:
         return "hidden", None
     if tag == "input":
-        if (kind := element.get("type", "text").lower()) in ("checkbox", "radio"):
-            return "", tick_box(element.get("checked") is not None)
-        return "", element.get("value", "") if kind == "text" else ""
-    kinds: dict[str, Kind] = {"br": "break", "tr": "row", "td": "cell", "th": "cell"}
-    if tag in kinds:
-        return kinds[tag], None
-    is_block = re.fullmatch(_BLOCKS, tag)
-    if tag in ("pre", "textarea") or is_block and "white-space:pre" in style:
-        return "preformatted", None
-    return "block" if is_block else "", None
+        if (control := element.get("type", "text").lower()) in ("checkbox", "radio"):
+            return "", tick_box("checked" in attributes)
+        return "", element.get("value", "") if control == "text" else ""
+    return "preformatted" if kind == "block" and "white-space:pre" in style else kind, None
 
 
 def html_text(html: str, source: str) -> str:

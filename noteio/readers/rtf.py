@@ -2,8 +2,11 @@
 
 import re
 
+from striprtf.striprtf import rtf_to_text
+
 from noteio.errors import InputError
 from noteio.readers.layout import symbol_box, tick_box
+from noteio.readers.plain import check_length
 
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _TOKEN = re.compile(
@@ -11,8 +14,12 @@ _TOKEN = re.compile(
     r"|\\([a-z]+)(-?\d+)? ?|\\.|[{}]|[^\\{}]+",
     re.DOTALL,
 )
+_PICTURE = re.compile(r"(?<![\da-f])(?:[\da-f]{64,}\s*)+")
+# Plain text, less the first characters after a control word, which `\u` may skip.
+_RUN = re.compile(r"( [^\\{}\r\n]{4})([^\\{}\r\n]{8,})")
+_FIRST_STAND_IN = 0x20000
 _HIDING = ("v", "strike", "striked", "deleted")
-_NEEDS_FORMATTING = re.compile(rf"\\(?:{'|'.join(_HIDING)})(?![a-z0])|Wingdings")
+_HIDES = re.compile(rf"\\(?:{'|'.join(_HIDING)})(?![a-z0])")
 _SYMBOL_FONT = re.compile(r"\\f(\d+)(?:[^{};]|\{[^{}]{0,60}\}){0,80}?(Wingdings(?: 2)?)[;{]")
 _CHECK_BOX = re.compile(r"\{\\\*\\formfield\s*\{?([^{}]{0,200}?\\fftype1(?!\d)[^{}]{0,200})")
 
@@ -53,17 +60,31 @@ def _with_check_boxes(document: str) -> str:
     return "".join([first, *fields])
 
 
-def _document_text(document: str, source: str) -> str:
-    from striprtf.striprtf import rtf_to_text
+def _stripped(document: str) -> str:
+    """The library takes a step for each character, so one stands in for each run of text."""
+    runs: dict[int, str] = {}
 
-    document = _with_check_boxes(document)
-    document = _as_shown(document) if _NEEDS_FORMATTING.search(document) else document
+    def stand_in(run: re.Match[str]) -> str:
+        runs[code := _FIRST_STAND_IN + len(runs)] = run[2]
+        return run[1] + chr(code)
+
+    if document.isascii() and "\\bin" not in document:
+        document = _RUN.sub(stand_in, document)
+    text: str = rtf_to_text(document, errors="replace")
+    return text.translate(runs) if runs else text
+
+
+def _document_text(document: str, source: str) -> str:
+    if "\\formfield" in document:
+        document = _with_check_boxes(document)
+    if "Wingdings" in document or _HIDES.search(document):
+        document = _as_shown(document)
     # The library's searches for links and fonts take minutes on some input, and are not needed.
     document = document.replace("\\fldinst{", "\\fldinst {").replace("\\fonttbl", "\\*\\fonts")
-    # Cells end in tabs, as in other formats.
-    document = re.sub(r"(?:\\par\s*)?(?<!\\)\\(?:nest)?cell(?![a-z])", r"\\tab", document)
+    if "cell" in document:  # cells end in tabs, as in other formats
+        document = re.sub(r"(?:\\par\s*)?(?<!\\)\\(?:nest)?cell(?![a-z])", r"\\tab", document)
     try:
-        text: str = rtf_to_text(document, errors="replace")
+        text = _stripped(document)
     except (ValueError, LookupError, TypeError, OverflowError):
         raise InputError(f"{source}: is damaged RTF") from None
     return text.replace("\t\n", "\n")
@@ -71,6 +92,9 @@ def _document_text(document: str, source: str) -> str:
 
 def rtf_text(text: str, source: str) -> str:
     """An addendum may follow the first document, where the library would stop."""
+    if re.search(r"\\(?:pict|objdata|themedata|datastore)", text):
+        text = _PICTURE.sub("", text)
+    check_length(text, source)
     parts, done = [], 0
     while (start := text.find("{\\rtf", done)) >= 0:
         depth = 0
