@@ -57,7 +57,9 @@ def _whose(before: str, after: str) -> str:
         return ""
     person = max(people, key=re.Match.start)
     rest = before[person.end() :]
-    if _COMPANION.search(before, 0, person.start()) or _PATIENT.search(rest):
+    if _COMPANION.search(before, 0, person.start()):
+        return "" if rest.startswith(" for ") else NEAR_RELATIVE
+    if _PATIENT.search(rest):
         return NEAR_RELATIVE
     return OTHERS if _HAS.match(rest) and not re.search(r"[;,]", rest) else NEAR_RELATIVE
 

@@ -83,7 +83,10 @@ def _by_sentence(before: str, after: str) -> str:
 @remembered
 def drug_action(before: str, after: str, *, row: str, section: str) -> str:
     """By a status in the drug's own row, else its list's heading, else its sentence."""
-    status = _STATUS.title(_STATUS.pattern.search(row)).removeprefix("status ")
+    cell = _STATUS.pattern.search(row)
+    if cell and cell[0].endswith("started"):  # "Started 2011 | Inactive"
+        cell = _STATUS.pattern.search(row, cell.end()) or cell
+    status = _STATUS.title(cell).removeprefix("status ")
     if status == STOPPED and section == "old drugs":
         return STOPPED_EARLIER
     if section == "given drugs":

@@ -35,6 +35,9 @@ _OTHER_CAUSE = lazy(
 )
 _CLAUSE_BREAK = lazy(r"[,;]| and | but | then ")
 _REST_OF_HEADING = lazy(r"[ :]*\n")
+_ANSWERED_YES = lazy(r"\?\s{1,8}(?:a: ?)?y(?:es)?\b[^.?\n]{0,60}")
+_LEADS_TO_RELATIVE = lazy(r"(?:\bin (?:\w+ ){0,2}|\(|\?.*)$", re.DOTALL)
+_ASIDE = lazy(r",|\b(?:by|per|with) (?:his |her |a |the )?$")  # "an MI, found by his wife"
 _LIST_REACH = 120
 _LIMIT_MEN, _LIMIT_WOMEN = 55, 65
 
@@ -75,6 +78,8 @@ def _heading_relative(text: str, start: int) -> int:
 
 def _judge(text: str, lowered: str, term: Cue, in_family_section: bool) -> Cue | None:
     start, end = sentence_around(text, term.start, term.end, before=140, after=100)
+    if answer := _ANSWERED_YES.match(lowered, end - 1):
+        end = answer.end()
     if in_family_section and not RELATIVE.search(text, start, end):
         start = _heading_relative(text, start)
     relatives = [
@@ -86,7 +91,7 @@ def _judge(text: str, lowered: str, term: Cue, in_family_section: bool) -> Cue |
     after = [match for match in relatives if match.start() >= term.end]
     # "MI in her father at 50", and tables that give the disease first.
     link = text[term.end : after[0].start()] if after else ","
-    forward = re.search(r"(?:\bin (?:\w+ ){0,2}|\()$", link) or not (before or "," in link)
+    forward = _LEADS_TO_RELATIVE.search(link) or not (before or _ASIDE.search(link))
     relative = after[0] if after and forward and ";" not in link else before[-1] if before else None
     if not (relative or in_family_section or _FAMILY.search(text, start, end)):
         return None

@@ -43,6 +43,7 @@ _COLUMNS = lazy(
     r"(?![a-z]| [a-z])"
 )
 _CROSS = lazy(r"[x✓✔](?:(?<=[\t|].)|(?<=[ |] .))(?=$|[\t|]| [ |]| $)")
+_GLUED_PLUS = lazy(r"(?<!\S)\+[a-z]")
 _REACH, _LINE_REACH, _TABLE_REACH = 70, 240, 1500
 
 
@@ -103,6 +104,8 @@ def _by_marks(above: str, before: str, line: str, after: str) -> str:
 
 
 def _by_words(before: str, after: str) -> str:
+    if before.endswith(" -") and _GLUED_PLUS.search(before + after):  # "+DM -HTN"
+        return NO
     if _WORD.match(before.lstrip(" \t•*-")):
         found = last_match(_WORD, before)
     elif _IS_AN_ANSWER.search(before):

@@ -14,7 +14,10 @@ from preprocess.sections import section_at
 
 SETTINGS = tuple(phrases("note_facts"))
 ON_LIST, OFF_LIST = "on the drug list", "missing from the drug list"
-NOTE_FACTS = (ON_LIST, OFF_LIST, anatomy.HEART_IN_NOTE, anatomy.OTHER_ORGAN_IN_NOTE)
+BESIDE_LOOKALIKE = "a lookalike in the note"  # which "her diabetes" or "DM" may then mean
+NOTE_FACTS = (
+    ON_LIST, OFF_LIST, BESIDE_LOOKALIKE, anatomy.HEART_IN_NOTE, anatomy.OTHER_ORGAN_IN_NOTE,
+)  # fmt: skip
 COURSES = {
     "drug": (
         actions.STOPPED, actions.STOPPED_EARLIER, "stopped and resumed", "listed",
@@ -108,12 +111,14 @@ def _with_courses(cues: list[Cue], sections: list[Section]) -> list[Cue]:
             _drug_course(own) if is_drug else _disease_course(own, has_test and label == _CAD)
         )
     smoking_course = next(filter(signs.__contains__, smoking.SIGNS), "")
+    resembled = {Label(cue.value, "mention") for cue in cues if cue.kind == "lookalike"}
 
     def told(cue: Cue) -> Cue:
         if cue.kind == "smoking":
             return cue._replace(course=smoking_course)
         on_list = ON_LIST if cue.label in listed else OFF_LIST
         fact = on_list if has_list and cue.kind == "drug" else ""
+        fact = BESIDE_LOOKALIKE if cue.label in resembled else fact
         return cue._replace(course=courses[cue.label, cue.value], note_fact=fact)
 
     return [told(cue) if cue.kind in COURSES else cue for cue in cues]

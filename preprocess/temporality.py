@@ -22,6 +22,11 @@ _PLANNED, _NEW, _KNOWN, _RESOLVED = (
     whole_words(_PHRASES[title]) for title in ("planned", "new", "known", "resolved")
 )
 _CLAUSE = lazy(r";|>|,(?! ?\d{4})")
+# The time in "6.8 (last 7.9)" is the second result's.
+_OTHER_RESULT = lazy(
+    r"\((?:was|(?:last|prior|prev\w*|baseline|peak|from|(?:up|down) from)[a-z :]* \d{1,3}"
+    r"(?:\.\d|/\d{2,3}\b(?!/)|\b(?![/-]| (?:y|mo|w|d))))"
+)
 _LONGEST_STAY = datetime.timedelta(days=14)  # a date this near may still belong to the stay
 
 
@@ -71,7 +76,7 @@ def dated(before: str, after: str, calendar: Calendar) -> str:
     following = first_clause(after)
     if _PLANNED.search(following):
         return PLANNED
-    for side in (following[:30].partition("(was")[0], last_clause(before), before):
+    for side in (_OTHER_RESULT.split(following[:30])[0], last_clause(before), before):
         if when := by_date(side, calendar):
             return when
         if _PLANNED.search(side):

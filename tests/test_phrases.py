@@ -75,6 +75,12 @@ def test_phrase(phrase, example):
         "She has not yet been able to quit {smoking|says current}.",
         "Date: 6/1/2020\n{Smoking|quit lately} status: Former\n Packs: 1\n Quit date: 2/3/2020",
         "Coronary artery disease (CAD) is stable. His {CAD|affirmed} is mild.",
+        "Has dermatomyositis. The {DM|a lookalike in the note} is flaring.",
+        "PMH +DM -{HTN|negated}",
+        "A1c {6.8|no temporality} (last 7.9)",
+        "Date: 3/21/2016\nBP | {150/95|dated today} | Mar-21-2016",
+        "{Lisinopril|stopped earlier} | Started 2011 | Inactive",
+        "Has a parent had a {heart attack|somebody else's}? Yes, father at 51.",
     ],
 )
 def test_layouts_and_whole_notes(example):
@@ -83,5 +89,5 @@ def test_layouts_and_whole_notes(example):
 
 
 def test_a_notes_own_definition_wins():
-    cues = preprocess("Seen for myotonic dystrophy and muscle injury (MI). The MI is mild.").cues
+    cues = preprocess("Seen for weakness and muscle injury (MI). The MI is mild.").cues
     assert [cue.kind for cue in cues] == ["lookalike"] * 2
