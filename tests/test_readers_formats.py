@@ -187,6 +187,21 @@ def test_a_cda_document(tmp_path):
     assert "never fetched" in read(tmp_path, linked, "a.xml")[0].cause
 
 
+def test_a_cda_document_after_any_prolog(tmp_path):
+    document = "<!-- A <sample>\n-->" + CDA.format(SECTIONS).partition("?>")[2]
+    assert cell(tmp_path, document) == f"Problems:\n{PLAIN}"
+    for name in ("a.cda", "a.xml", "a.txt"):
+        assert read(tmp_path, document, name)[0].patient_id == "007"
+
+
+@pytest.mark.parametrize("name", ["a.xml", "a.txt"])
+def test_fhir_as_xml_is_named(tmp_path, name):
+    (failure,) = read(
+        tmp_path, '<Bundle xmlns="http://hl7.org/fhir"><id value="1"/></Bundle>', name
+    )
+    assert "export it as JSON" in failure.cause
+
+
 def reference(name, *attachments, **fields):
     return {
         "resourceType": "DocumentReference", "id": name, "status": "current",

@@ -166,6 +166,9 @@ def test_an_unquoted_line_break_neither_cuts_nor_invents_a_note(tmp_path, loose)
         "id,text,mrn\n1,Seen.\nZqx,has DM,5\n2,HTN,6\n",
         "mrn,id,text\n5,1,Seen.\nZqx, 70, has DM\n6,2,HTN\n",
         "patient,text\nRoe,Seen.\nMr Zqx is 70, has DM\nDoe,HTN\n",
+        "text,id\nSeen, and is well.\nZqx has DM,1\n",
+        " id | text\n----+------\n  1 | Seen.+\n    | Zqx\n",
+        " text | id\n------+----\n Seen+|  1\n Zqx  |\n",
     ],
 )
 def test_an_unquoted_line_break_wherever_the_text_stands(tmp_path, content):

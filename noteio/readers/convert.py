@@ -9,6 +9,8 @@ from noteio.readers.plain import check_length, make_note
 from noteio.readers.unreadable import check_readable
 from noteio.types import Note
 
+XML_PROLOG = r"(?s)\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE[^>]*>\s*)*+"
+CDA_START = re.compile(rf"{XML_PROLOG}<(?:\w+:)?ClinicalDocument\b")
 _PICTURE = re.compile(r"base64,[\w+/=]+")
 _HTML = re.compile(
     r"<(?:!doctype html|html|body|br|p|div|table|tr|li)(?:\s*/?>|\s+[\w:-]+=)"
@@ -35,7 +37,7 @@ def as_text(text: str, source: str, *, is_html: bool = False) -> str:
         return rtf_text(text, source)
     if "{\\\\rtf" in text:
         raise InputError(f"{source}: is RTF with its backslashes doubled; export it as CSV")
-    if re.match(r"\s*(?:<[?!][^>]*>\s*)*<(?:\w+:)?ClinicalDocument\b", text):
+    if CDA_START.match(text):
         from noteio.readers.documents import cda_text_of
 
         return cda_text_of(text, source)

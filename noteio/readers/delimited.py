@@ -88,7 +88,10 @@ def _rows(lines: Iterator[str], find: Finder, source: str) -> Iterator[Row]:
     while len(names) > max(widest, 1) and not names[-1]:
         names.pop()  # a delimiter ends the header but not the rows
     header, width = numbered(names), len(names)
-    ends_in_text = width > 1 and header[-1] in find(header).get("text", ())
+    found = find(header)
+    ends_in_text = width > 1 and header[-1] in found.get("text", ())
+    ids = [header.index(name) for name in found.get("id", ())]
+    is_aligned = bool(body and re.fullmatch(r"-+(?:\+-+)+\s*", body[0]))  # by psql
     spaced = width > 1 and head[index].count(f"{mark} ") >= width - 1
     last, above = index + 1, None  # the row above, if its text is last and not quoted
     for taken, cells in _records(chain(body, lines), mark, spaced):
@@ -100,9 +103,13 @@ def _rows(lines: Iterator[str], find: Finder, source: str) -> Iterator[Row]:
             continue
         is_open = first == last and taken[0].rstrip("\r\n").endswith("".join(cells[-1:]))
         if not cells or _hides_rows(taken, mark, width):
-            problem = "has an unbalanced quote"
+            problem = "has an unbalanced quote or was cut short"
         elif len(cells) != width:
             problem = f"does not have the header's {width} fields, but {len(cells)}"
+        elif is_aligned and re.search(r"\+(?:\||\r?$)", taken[0]):
+            problem = "goes on in the next line, as psql shows a line break without --csv"
+        elif not spaced and any(re.match(" [a-z]+ [a-z]", cells[place]) for place in ids):
+            problem = "seems to have a part of a note for its id"
         elif above and is_open and _is_prose(cells, above):
             problem = "seems to go on with the note above it, after a line break"
         else:

@@ -88,6 +88,8 @@ def read_note(data: bytes, source: str, name: str, skipped: Counter[str] | None 
     """Read any of the three formats. Evidence that cannot be used is counted in `skipped`."""
     skipped = Counter() if skipped is None else skipped
     root = parse_xml(data, source)
+    if str(root.tag).startswith("{http://hl7.org/fhir}"):
+        raise InputError(f"{source}: is FHIR as XML, which is not read; export it as JSON")
     body = root.find("TEXT")
     if body is None or len(body):
         raise InputError(f"{source}: needs a TEXT element that holds plain text")

@@ -9,7 +9,7 @@ from noteio.dates import record_date, whole_days
 from noteio.errors import InputError
 from noteio.readers import brat, i2b2, markup
 from noteio.readers.columns import NO_COLUMN, Columns, note_from_row
-from noteio.readers.convert import as_text, converted_note
+from noteio.readers.convert import CDA_START, as_text, converted_note
 from noteio.readers.files import Failure, File, Notice
 from noteio.readers.plain import check_text, decode, make_note
 from noteio.readers.table_notes import OTHER_TYPE
@@ -89,8 +89,8 @@ class NoteFiles:
         return converted_note(name, text, "", None, self._order, self._columns.language)
 
     def read(self, file: File, suffix: str, name: str) -> Iterator[Note | Failure | Notice]:
-        start = decode(file.start(2**14)) if suffix == ".xml" else ""
-        if re.search(r"<(?:\w+:)?ClinicalDocument\b", start):
+        start = decode(file.start(2**16)) if suffix == ".xml" else ""
+        if CDA_START.match(start):
             note = self._cda(file.read(), str(file.path), name)
             yield note if self._columns.keeps(note.note_type) else OTHER_TYPE
         elif self._columns.keep_types:
