@@ -17,6 +17,7 @@ _DISTANT = (
 _NAMED = (
     rf"{WORD_START}(?:(?P<distant>{_DISTANT})|(?P<man>{_MEN})|(?P<woman>{_WOMEN})"
     r"|(?P<either>parents?|siblings?|twin|child|first[- ]degree relatives?))\b"
+    r"(?! of (?:\d\d?\b(?! ?-?y)|(?:one|two|three|four|five|six|twins)\b))"  # the patient's role
 )
 RELATIVE = lazy(
     rf"{_NAMED}|(?-i:\b(?P<initial>[FMB])(?=[:-]| (?:-|d\.|died|had|MI|CABG|CAD|IHD|w/)))",

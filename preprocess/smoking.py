@@ -46,6 +46,7 @@ _SINCE = lazy(
     r"|\b(?:last (?:week|month)|yesterday|recently|this (?:week|month|year)|admission)"
     r"|\b(?P<long>years|decades) ago"
 )
+_MONTH_AND_YEAR = lazy(r"(?<![\d/])(\d\d?)/(?!52)(3[2-9]|[4-9]\d)\b(?!/)")
 _TEENS_OR_MORE = 18
 _YEAR = datetime.timedelta(days=365)
 
@@ -68,6 +69,7 @@ def _time_since_quitting(sentence: str, calendar: Calendar) -> str:
             negation.is_denied(lead) or _FAILED.search(lead)
         ):
             return SAYS_CURRENT
+        rest = _MONTH_AND_YEAR.sub(r"\1/\1/\2", rest)  # a day of that month, in either order
         period, since, today = next(calendar.dates(rest), None), _SINCE.search(rest), calendar.today
         if since and not (period and period.start < since.start()):
             return QUIT_LONG_AGO if _is_over_a_year(since) else QUIT_LATELY

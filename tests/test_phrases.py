@@ -80,12 +80,20 @@ def test_phrase(phrase, example):
         "A1c {6.8|no temporality} (last 7.9)",
         "Date: 3/21/2016\nBP | {150/95|dated today} | Mar-21-2016",
         "{Lisinopril|stopped earlier} | Started 2011 | Inactive",
-        "Has a parent had a {heart attack|somebody else's}? Yes, father at 51.",
+        "A 59 yo mother of three with {HTN|affirmed}.",
+        "Personal and family history of {HTN|affirmed}.",
+        "He and his brother have {HTN|near a relative}.",
+        "Date: 3/21/2016\n{Tobacco|quit long ago}: quit 6/98",
     ],
 )
 def test_layouts_and_whole_notes(example):
     said, expected = verdicts(example)
     assert expected in said
+
+
+def test_a_familys_history_may_follow_a_question():
+    cues = preprocess("Has a parent had a heart attack? Yes, father at 51.").cues
+    assert [cue.value for cue in cues if cue.kind == "premature"] == ["father, 51"]
 
 
 def test_a_notes_own_definition_wins():
