@@ -149,6 +149,7 @@ def test_a_first_row_of_data_is_never_shown(tmp_path, suffix, rows):
         "Mr Zqx is 70 with diabetes, on metformin",
         "Mr Zqx is 70 with diabetes,on metformin",
         "Zqx,DM",
+        "Zqx,DM,",
         "150/90, Zqx",
         "\n70\nZqx,DM,CAD\n-----\nPlan: Zqx,statin",
     ],

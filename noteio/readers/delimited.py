@@ -101,7 +101,7 @@ def _rows(lines: Iterator[str], find: Finder, source: str) -> Iterator[Row]:
         is_header = [cell.strip("\ufeff ") for cell in cells] == names  # joined files repeat it
         if is_header or first == last and FOOTER.fullmatch(taken[0]):
             continue
-        is_open = first == last and taken[0].rstrip("\r\n").endswith("".join(cells[-1:]))
+        is_open = first == last and not taken[0].rstrip(f"{mark} \r\n").endswith('"')
         if not cells or _hides_rows(taken, mark, width):
             problem = "has an unbalanced quote or was cut short"
         elif len(cells) != width:
