@@ -8,12 +8,19 @@ from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
-from benchmarks.common import DATA, PEER, chart_notes, dev_notes, ordinary_notes, seconds, write_xml
+from benchmarks.common import (
+    PEER,
+    chart_notes,
+    dev_notes,
+    ordinary_notes,
+    seconds,
+    test_sets,
+    write_xml,
+)
 from cardiorisk.pipeline import Pipeline, Settings
 from evaluation.breakdown import markdown_table
 from evaluation.intervals import f1_interval
 from evaluation.official import Comparison, read_documents
-from noteio.readers.corpus import read_corpus
 from noteio.schema import VALUES
 from noteio.types import Note, Tag
 
@@ -33,7 +40,7 @@ def _stated(comparison: Comparison, factor: str = "") -> Comparison:
 
 
 def _diseases(tags: Iterable[Tag]) -> set[str]:
-    return {tag.label.tag for tag in tags if tag.label.value in ("mention", "event", "test")}
+    return {tag.label.tag for tag in tags if tag.label.is_diagnosis}
 
 
 def _invented(comparison: Comparison) -> int:
@@ -45,8 +52,7 @@ def _reliability(tagged: Sequence[Note], gold: Sequence[Note]) -> str:
     """Each label that a note was given, at its best confidence."""
     bands: dict[int, list[tuple[float, bool]]] = defaultdict(list)
     for found, note in zip(tagged, gold, strict=True):
-        best = {s.label: s.confidence for s in sorted(found.evidence, key=lambda s: s.confidence)}
-        for label, confidence in best.items():
+        for label, confidence in found.confidences.items():
             is_right = any(tag.label == label for tag in note.tags)
             bands[bisect_right(_BANDS, confidence) - 1].append((confidence, is_right))
     rows = [
@@ -99,8 +105,7 @@ def main() -> None:
     }
     _report(development, models)
     print("The test set\n")
-    kinds = ("charts", "ordinary", "prose", "terse")
-    _report({k: read_corpus(sorted(DATA.glob(f"heldout/test/{k}-*"))).notes for k in kinds}, models)
+    _report(test_sets(shared), models)
 
 
 if __name__ == "__main__":

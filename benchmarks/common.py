@@ -35,6 +35,19 @@ def chart_notes() -> list[Note]:
     return [replace(note, date=dates[note.id]) for note in labelled]
 
 
+def templated_notes() -> list[Note]:
+    """Every held-out note in a hospital system's template."""
+    files = [*DATA.glob("heldout/test/charts-*"), *DATA.glob("heldout/tuning/templated-*")]
+    return [*chart_notes(), *read_corpus(sorted(files)).notes]
+
+
+def test_sets(shared: Path) -> dict[str, list[Note]]:
+    kinds = ("charts", "ordinary", "summaries", "prose", "terse")
+    files = {kind: sorted(DATA.glob(f"heldout/test/{kind}-*")) for kind in kinds}
+    files |= {kind: [shared / "open-notes" / kind / "test"] for kind in ("vignettes", "cardiology")}
+    return {kind: read_corpus(paths).notes for kind, paths in files.items()}
+
+
 def write_xml(notes: Iterable[Note], folder: Path) -> Path:
     folder.mkdir()
     for number, note in enumerate(notes):

@@ -18,6 +18,7 @@ from noteio.writers.brat import write_annotations
 from noteio.writers.findings import finding_rows
 from noteio.writers.i2b2 import write_note
 from noteio.writers.results import to_line
+from preprocess.memory import forget
 
 Job = Callable[[], object]
 _USUAL = 200
@@ -28,6 +29,7 @@ _AWKWARD = {
     "relatives": "father MI at 50 ",
     "blanks": " \n",
     "one word": "a",
+    "diagnoses": "DM/HTN/",
     "colons": "FH: ",
 }
 
@@ -80,7 +82,7 @@ def _jobs(dev: Sequence[Note], scale: int, folder: Path, extractor: Extractor) -
 
 def _timed(job: Job) -> float:
     """CPU seconds, the least of three runs, so that no import or first use counts."""
-    return min(timeit.repeat(job, "gc.enable()", time.process_time, repeat=3, number=1))
+    return min(timeit.repeat(job, forget, time.process_time, repeat=3, number=1))
 
 
 def growth(shared: Path, scratch: Path, _run: Path) -> Iterator[str]:

@@ -15,7 +15,6 @@ import psutil
 
 from benchmarks.common import (
     CARDIORISK,
-    DATA,
     PEER,
     Command,
     chart_notes,
@@ -23,26 +22,27 @@ from benchmarks.common import (
     extract,
     ordinary_notes,
     seconds,
+    templated_notes,
+    test_sets,
     write_xml,
 )
+from cardiorisk.pipeline import Pipeline, Settings
 from noteio.readers.corpus import read_corpus
 from noteio.types import Note
+from preprocess.memory import forget
 
 
 def against_peer(shared: Path, scratch: Path, _run: Path) -> Iterator[str]:
     """No note occurs twice, so that nothing is gained by remembering one."""
-    written = read_corpus(
-        [*DATA.glob("heldout/test/charts-*"), *DATA.glob("heldout/*/templated-*")]
-    ).notes
+    rich = [*dev_notes(shared), *read_corpus([shared / "open-notes/train"]).notes]
+    templated = templated_notes()
     corpora = {
         "short note": [Note("1", "PMH: HTN, DM2. Takes lisinopril. BP 152/90. Never smoked.")],
-        "test notes": read_corpus([DATA / "heldout/test"]).notes,
-        "templated notes": [*chart_notes(), *written],
+        "test notes": [note for notes in test_sets(shared).values() for note in notes],
+        "templated notes": templated,
+        "rich notes, half of them templated": [*templated, *rich[: len(templated)]],
+        "rich notes": rich,
         "ordinary notes": [*ordinary_notes(shared), *ordinary_notes(shared, "train")],
-        "notes rich in risk factors": [
-            *dev_notes(shared),
-            *read_corpus([shared / "open-notes/train"]).notes,
-        ],
     }
     for number, (name, notes) in enumerate(corpora.items()):
         folder, repeats = write_xml(notes, scratch / f"in{number}"), 3
@@ -51,6 +51,23 @@ def against_peer(shared: Path, scratch: Path, _run: Path) -> Iterator[str]:
         peer = min(seconds([*PEER, folder, scratch / "peer", cores]) for _ in range(repeats))
         speeds = f"{ours:.2f} s, medspaCy {peer:.2f} s: {peer / ours:.1f} times as fast"
         yield f"{len(notes)} {name}: {speeds}"
+
+
+def reuse(_shared: Path, _scratch: Path, _run: Path) -> Iterator[str]:
+    """What remembered sentences save, on charts in which no whole note repeats."""
+    pipeline, notes = Pipeline(Settings()), chart_notes()
+
+    def taken(*, remembers: bool) -> float:
+        forget()
+        start = time.process_time()
+        for note in notes:
+            pipeline([note])
+            if not remembers:
+                forget()
+        return time.process_time() - start
+
+    kept, lost = (min(taken(remembers=choice) for _ in range(7)) for choice in (True, False))
+    yield f"{len(notes)} notes: {kept:.3f} s, or {lost:.3f} s without: {lost / kept:.2f} times"
 
 
 def _peak_megabytes(command: Command) -> float:
@@ -82,6 +99,9 @@ def memory(shared: Path, scratch: Path, _run: Path) -> Iterator[str]:
 
 PARTS = {
     "peer": "speed.against_peer",
+    "reuse": "speed.reuse",
+    "tagging": "interfaces.tagging",
+    "studying": "interfaces.studying",
     "memory": "speed.memory",
     "growth": "growth.growth",
     "encoder": "stock.inference",

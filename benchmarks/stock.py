@@ -66,7 +66,7 @@ def inference(shared: Path, scratch: Path, run: Path) -> Iterator[str]:
 def fidelity(shared: Path, _scratch: Path, run: Path) -> Iterator[str]:
     notes = dev_notes(shared)
     for name, models in (("bundled model", ()), (run.name, (run,))):
-        kept = gate_recall(map(Example.of, notes), Settings(models=models).runs()[0].gate)
+        kept = gate_recall(map(Example.of, notes), Settings(models=models).runs[0].gate)
         yield f"{name}: the gate keeps {kept:.2%} of dev's evidence"
         for setting, options in (
             ("default", {}),

@@ -17,7 +17,7 @@ from cardiorisk.cohort.facts import Facts
 from cardiorisk.cohort.subjects import StudyOptions, plan_study
 from cardiorisk.cohort.table_one import source_columns, table_one_of
 from cardiorisk.pipeline import Settings
-from cardiorisk.records import Read, Record, batches, read_record, read_records
+from cardiorisk.records import Read, Record, read_record, read_records
 from cardiorisk.result import FINDINGS, MEASUREMENTS, Result, Span, Table, Tag
 from cardiorisk.review.consensus import Consensus
 from ner.run import Run
@@ -27,6 +27,7 @@ from noteio.readers.results import read_results
 from noteio.readers.sources import Failure
 from noteio.types import Note
 from noteio.writers.findings import carrying
+from noteio.writers.tables import batches
 from preprocess.values import Limits
 
 if TYPE_CHECKING:

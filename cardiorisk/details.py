@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from dataclasses import replace
 
-from noteio.types import Cue, Evidence, Measurement, Note, Preprocessed
+from noteio.types import Evidence, Measurement, Note, Preprocessed
 from preprocess.doses import daily_dose
 from preprocess.limits import INDICATORS
 from preprocess.sections import section_at
@@ -41,8 +41,8 @@ def with_details(note: Note, preprocessed: Preprocessed) -> Note:
         if span.label.tag != "MEDICATION" or at == len(drugs) or drugs[at].start >= span.end:
             return None
         # In `atorvastatin (LIPITOR) 40 mg`, the dose is of both names.
-        others = (cue for cue in drugs[at + 1 : at + 4] if cue.value != drugs[at].value)
-        return daily_dose(note.text, drugs[at], next(others, Cue(len(note.text), 0, "")).start)
+        others = (cue.start for cue in drugs[at + 1 : at + 4] if cue.value != drugs[at].value)
+        return daily_dose(note.text, drugs[at], next(others, len(note.text)))
 
     evidence = note.evidence
     detailed = {

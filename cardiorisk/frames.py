@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 import pandas
 
-from cardiorisk.records import batches
 from noteio.writers.findings import Row
+from noteio.writers.tables import batches
 
 # Arrow-backed strings cannot hold the lone surrogates that a broken note's id may.
 _DTYPES = {

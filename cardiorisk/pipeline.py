@@ -33,6 +33,7 @@ class Settings:
     device: str = "auto"  # "cpu", "cuda", or "fp32" for the unquantised weights on the CPU
     boilerplate: tuple[str, ...] = field(default=(), repr=False)  # as `read_boilerplate` gives it
 
+    @cached_property
     def runs(self) -> list[Run]:
         """The runs named, with the bundled model if none of them is a tagger."""
         runs = [Run.load(folder) for folder in self.models]
@@ -43,7 +44,7 @@ class Settings:
 
     @cached_property
     def chosen_device(self) -> str:
-        return choose_device(self.runs(), self.device)
+        return choose_device(self.runs, self.device)
 
     @property
     def uses_gpu(self) -> bool:
@@ -52,7 +53,7 @@ class Settings:
     @cached_property
     def version(self) -> str:
         """The models' names, and a hash of their files, the rules and these settings."""
-        runs, device = self.runs(), self.chosen_device
+        runs, device = self.runs, self.chosen_device
         files = [run.digest(with_torch_weights=device != "cpu") for run in runs]
         limits = {name: float(limit) for name, limit in vars(self.limits).items()}
         switches = (self.gate, self.rules, device)
@@ -66,7 +67,7 @@ class Settings:
 class Pipeline:
     def __init__(self, settings: Settings, *, threads: int = 1) -> None:
         self.settings = settings
-        runs, device = settings.runs(), settings.chosen_device
+        runs, device = settings.runs, settings.chosen_device
         taggers = [run for run in runs if not run.excerpts]
         self.tagger = load_tagger(taggers, device=device, gate=settings.gate, threads=threads)
         self.classifiers = [

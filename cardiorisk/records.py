@@ -22,7 +22,6 @@ from noteio.readers.lines import join_lines
 from noteio.readers.table_notes import Chooser, is_wanted
 from noteio.readers.tables import HEADER_SEARCH_ROWS, Row
 from noteio.types import Note
-from noteio.writers.tables import batches as batches
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series

@@ -23,7 +23,7 @@ from cardiorisk.cohort.facts import Facts
 from cardiorisk.cohort.study import Study, Subject
 from cardiorisk.cohort.subjects import StudyOptions, plan_study
 from cardiorisk.cohort.table_one import source_columns, table_one_of
-from cardiorisk.records import batches, read_record
+from cardiorisk.records import read_record
 from cardiorisk.result import FINDINGS, MEASUREMENTS, Table
 from cardiorisk.review.consensus import loose_id
 from noteio.errors import InputError
@@ -32,7 +32,7 @@ from noteio.readers.results import from_line
 from noteio.types import Note
 from noteio.writers.findings import NOTE_KEY_COLUMNS, Row, note_key
 from noteio.writers.results import to_line
-from noteio.writers.tables import arrow_table
+from noteio.writers.tables import arrow_table, batches
 
 if TYPE_CHECKING:
     import pandas

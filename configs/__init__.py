@@ -64,6 +64,7 @@ class Config:
     diagnosis_probability: float
     keep_layers: list[int]
     feed_forward: int
+    width: int
     distil: float
     classify: str
     characters: int
@@ -80,6 +81,11 @@ def read_toml(path: Path) -> dict[str, Any]:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def defaults() -> dict[str, Any]:
+    settings = read_toml(_FOLDER / "defaults.toml")
+    return {name: value for name, value in settings.items() if name != "presets"}
 
 
 def _model_settings(model: str) -> dict[str, Any]:

@@ -130,6 +130,10 @@ class Label(NamedTuple):
         return self.tag not in DEFAULTS
 
     @property
+    def is_diagnosis(self) -> bool:
+        return self.value in ("mention", "event", "test")
+
+    @property
     def is_default(self) -> bool:
         return DEFAULTS.get(self.tag) == self.value
 

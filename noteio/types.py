@@ -72,6 +72,12 @@ class Note:
         """Every span behind the tags, once, in the order of the text."""
         return sorted({span for tag in self.tags for span in tag.evidence})
 
+    @property
+    def confidences(self) -> dict[Label, float]:
+        """Each label that has evidence, at the confidence of its best span."""
+        spans = sorted(self.evidence, key=lambda span: span.confidence)
+        return {span.label: span.confidence for span in spans}
+
     def with_offsets(self, move: Callable[[int, int], tuple[int, int]]) -> "Note":
         """The note with each span's start and end put through `move`."""
 

@@ -3,7 +3,8 @@
 import re
 
 from preprocess import anatomy, forms, negation
-from preprocess.patterns import WORD_START, lazy, remembered
+from preprocess.memory import remembered
+from preprocess.patterns import WORD_START, lazy
 from preprocess.phrases import last_match, phrases, whole_words
 from preprocess.relatives import LOWER_RELATIVE, RELATIVE
 from preprocess.values import MEASURED

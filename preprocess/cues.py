@@ -39,12 +39,12 @@ class _Reader:
     sections: list[Section]
     calendar: temporality.Calendar
 
-    def _sentence(self, cue: Cue) -> tuple[str, str]:
+    def _sentence(self, cue: Cue | Measurement, *, of_smoking: bool = False) -> tuple[str, str]:
         text = self.text
         start, end = sentence_around(text, cue.start, cue.end, before=_REACH, after=90)
         if cue.start - start == _REACH and text.count(",", start, cue.start) >= _LIST_COMMAS:
             start, _ = sentence_around(text, cue.start, cue.end, before=_LIST_REACH, after=0)
-        if cue.kind == "smoking" and (sequel := _QUIT_SEQUEL.match(self.lowered, end)):
+        if of_smoking and (sequel := _QUIT_SEQUEL.match(self.lowered, end)):
             end = sequel.end()
         return self.lowered[start : cue.start], self.lowered[cue.end : end]
 
@@ -55,7 +55,7 @@ class _Reader:
 
     def read(self, cue: Cue) -> Cue:
         """The cue with what its sentence, or its form, says of it."""
-        before, after = self._sentence(cue)
+        before, after = self._sentence(cue, of_smoking=cue.kind == "smoking")
         word, section = self.lowered[cue.start : cue.end], section_at(self.sections, cue.start).kind
         answer = "" if cue.kind in MEASURED else forms.answer(self.lowered, cue.start, cue.end)
         verdict = assertion(before, word, after, kind=cue.kind, section=section, answer=answer)
@@ -74,10 +74,9 @@ class _Reader:
 
     def is_patients(self, result: Measurement) -> bool:
         """Not a relative's, nor a figure in advice for everybody."""
-        cue = Cue(result.start, result.end, MEASURED[0])
-        before, after = self._sentence(cue)
-        section = section_at(self.sections, cue.start).kind
-        verdict = assertion(before, "", after, kind=cue.kind, section=section, answer="")
+        before, after = self._sentence(result)
+        section = section_at(self.sections, result.start).kind
+        verdict = assertion(before, "", after, kind=MEASURED[0], section=section, answer="")
         return verdict not in (OTHERS, GENERAL, FOR_EVERYBODY) and section != "warnings"
 
 

@@ -3,7 +3,8 @@
 import re
 
 from preprocess import negation, temporality
-from preprocess.patterns import WORD_START, lazy, remembered
+from preprocess.memory import remembered
+from preprocess.patterns import WORD_START, lazy
 from preprocess.phrases import Choice, phrases, whole_words
 
 ACTIONS = (

@@ -1,16 +1,12 @@
 """Ways to spend less on regular expressions."""
 
 import re
-from functools import lru_cache
 from typing import AnyStr, cast
 
 from noteio.text import lower_case
 
 WORD_START = r"\b(?=\w)"  # a bare \b would try every phrase at each word's end too
 _LOOK_BEHIND = 8
-
-# For a reading that depends on its arguments alone. Templates and copied text repeat sentences.
-remembered = lru_cache(maxsize=8192)
 
 
 class _Lazy:

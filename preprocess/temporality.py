@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from noteio.dates import Period, find_dates
-from preprocess.patterns import WORD_START, lazy, remembered
+from preprocess.memory import remembered
+from preprocess.patterns import WORD_START, lazy
 from preprocess.phrases import Choice, last_match, phrases, whole_words
 
 DATED_EARLIER, DATED_TODAY, EARLIER, TODAY = "dated earlier", "dated today", "earlier", "today"

@@ -52,15 +52,13 @@ def calibrate(
     faint = dict.fromkeys(run.scheme.families, _FAINTEST)
     for (note, preprocessed), spans in zip(examples, found, strict=True):
         tagged = collapse(note, preprocessed, spans, rules=run.rules, thresholds=faint)
-        best = {s.label: s.confidence for s in sorted(tagged.evidence, key=lambda s: s.confidence)}
         gold = {tag.label for tag in note.tags}
-        for label, confidence in best.items():
+        for label, confidence in tagged.confidences.items():
             rows[_group(label)].append((log_odds(confidence), label in gold))
     fitted = {group: _fit(rows[group]) for group in set(map(_group, run.scheme.labels))}
     lines, thresholds = {}, {}
     for label in run.scheme.labels:
         line = lines[label.family] = fitted[_group(label)]
-        is_diagnosis = label.value in ("mention", "event", "test")
-        threshold = line.threshold(least_for_diagnosis if is_diagnosis else DEFAULT_THRESHOLD)
+        threshold = line.threshold(least_for_diagnosis if label.is_diagnosis else DEFAULT_THRESHOLD)
         thresholds[label.family] = float(np.clip(threshold, *_THRESHOLD_RANGE))
     return replace(run, calibration=lines, thresholds=thresholds)

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from configs import Config
+from configs import Config, defaults
 from ner.rules_digest import rules_digest
 from ner.run import FORMAT_VERSION, METRICS, Run
 from noteio.errors import InputError
@@ -36,13 +36,17 @@ def is_finished(folder: Path, config: Config, notes: Sequence[Note]) -> bool:
             raise InputError(f"{folder}: is not empty; pass another --out")
         return False
     stored, plan = json.loads((folder / PLAN).read_bytes()), _plan(config, notes)
-    differences = {name for name in plan if stored.get(name) != plan[name]}
+    # A setting that is newer than the run was at its default.
+    stored["config"] = defaults() | stored["config"]
     has_finished = (folder / METRICS).exists()
-    if differences == {"rules_sha256"} and has_finished or not differences:
-        return has_finished
-    cause = "other settings or notes"
-    if "format" in differences or differences == {"rules_sha256"}:
+    if stored.get("format") != plan["format"]:
         cause = "another release's rules"
+    elif any(stored[part] != plan[part] for part in ("config", "notes_sha256")):
+        cause = "other settings or notes"
+    elif not has_finished and stored["rules_sha256"] != plan["rules_sha256"]:
+        cause = "another release's rules"
+    else:
+        return has_finished
     raise InputError(f"{folder}: holds a run with {cause}; remove it or pass another --out")
 
 
