@@ -1,5 +1,7 @@
 """The trainable networks: a pretrained encoder under a BIO head or a document head."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel
@@ -33,15 +35,18 @@ class Network(nn.Module):
         bias = -slopes.to(ids.device)[None, :, None, None] * (places[:, None] - places).abs()
         return bias if mask is None else bias - 1e4 * (1 - mask)[:, None, None, :]
 
+    def encode(self, ids: Tensor, hints: Tensor, mask: Tensor | None, every_layer: bool) -> Any:
+        return self.encoder(
+            inputs_embeds=self.embed(ids, hints),
+            attention_mask=self._nearness(ids, mask) if self.locality else mask,
+            output_hidden_states=every_layer,
+        )
+
     def states(
         self, ids: Tensor, hints: Tensor, mask: Tensor | None, positions: Tensor, lengths: Tensor
     ) -> Tensor:
         """[window, word, width]"""
-        output = self.encoder(
-            inputs_embeds=self.embed(ids, hints),
-            attention_mask=self._nearness(ids, mask) if self.locality else mask,
-            output_hidden_states=self.mix is not None,
-        )
+        output = self.encode(ids, hints, mask, every_layer=self.mix is not None)
         tokens: Tensor = output.last_hidden_state.float()
         if self.mix is not None:
             tokens = (torch.stack(output.hidden_states, dim=-1) * self.mix.softmax(0)).sum(-1)

@@ -38,7 +38,7 @@ def scores(run, device, notes):
     "job",
     [("bert",), ("roberta",), ("roberta", "locality=true"), ("modernbert",), ("xlnet",),
      ("roberta", "pooling=mean", "scalar_mix=true", "mlm_epochs=1", "oversample=3"),
-     ("bert", "keep_layers=[1]", "feed_forward=16", "distil=1.0", "augment=1.0",
+     ("bert", "keep_layers=[1]", "feed_forward=16", "width=16", "distil=1.0", "augment=1.0",
       "scalar_mix=true")],
     ids=" ".join,
 )  # fmt: skip

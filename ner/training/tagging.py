@@ -16,6 +16,8 @@ from ner.training.data import Example, WindowBatches, window_dataset
 from ner.training.loop import Batch, Metrics, Task
 from ner.training.scoring import score_spans
 
+_TEMPERATURE = 2
+
 
 def _word_weights(tags: Tensor) -> Tensor:
     """Words of long spans weigh less, or their uncertain edges would drown the one-word spans."""
@@ -37,22 +39,42 @@ def _tagging_loss(logits: Tensor, tags: Tensor, times: Tensor) -> Tensor:
     return (loss * _word_weights(tags)).sum()
 
 
+def _soft_loss(logits: Tensor, wanted: Tensor, tags: Tensor) -> Tensor:
+    """As `_tagging_loss`, against a teacher's softened logits."""
+    logits, wanted = logits / _TEMPERATURE, wanted / _TEMPERATURE
+    classes = wanted[..., :-FLAGS].softmax(-1)
+    loss = -(classes * logits[..., :-FLAGS].log_softmax(-1)).sum(-1)
+    flag_loss = functional.binary_cross_entropy_with_logits(
+        logits[..., -FLAGS:], wanted[..., -FLAGS:].sigmoid(), reduction="none"
+    )
+    loss = loss + (1 - classes[..., 0]) * flag_loss.sum(-1)
+    return _TEMPERATURE**2 * (loss * _word_weights(tags)).sum()
+
+
 class TaggingLoss(nn.Module):
-    """With a teacher, the network also learns to give each word the teacher's state."""
+    """With a teacher, the network also learns to give each word the teacher's state and logits."""
 
     def __init__(self, network: Network, teacher: Network | None = None, distil: float = 0) -> None:
         super().__init__()
         self.network = network
         self.teacher = teacher.requires_grad_(False) if teacher else None
         self.distil = distil
+        self.widen: nn.Module = nn.Identity()
+
+    def use_basis(self, basis: Tensor) -> None:
+        """For a network whose states are narrower than the teacher's."""
+        self.widen = nn.Linear(*basis.T.shape)
+        self.widen.load_state_dict({"weight": basis, "bias": torch.zeros(len(basis))})
 
     def forward(self, tags: Tensor, times: Tensor, **inputs: Tensor) -> Tensor:
         is_word = inputs["lengths"] > 0
         states = self.network.states(**inputs)[is_word]
-        loss = _tagging_loss(self.network.logits(states), tags[is_word], times[is_word])
+        logits = self.network.logits(states)
+        loss = _tagging_loss(logits, tags[is_word], times[is_word])
         if self.teacher:
             wanted = self.teacher.eval().states(**inputs)[is_word]
-            loss = loss + self.distil * (states - wanted).square().mean(dim=-1).sum()
+            loss = loss + _soft_loss(logits, self.teacher.logits(wanted), tags[is_word])
+            loss = loss + self.distil * (self.widen(states) - wanted).square().mean(dim=-1).sum()
         return loss / is_word.sum().clamp(min=1)
 
 

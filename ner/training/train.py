@@ -146,11 +146,12 @@ def _train_tagger(job: Job) -> tuple[Run, dict[str, Any]]:
     loss = TaggingLoss(network, copy.deepcopy(network) if config.distil else None, config.distil)
     tagger = Tagger(run, TorchEngine(network))
     task = Tagging(**job.task_fields(loss, network), tagger=tagger, train=train, dev=dev)
-    if config.feed_forward:
-        batches = islice(task.batches(-1), _IMPORTANCE_BATCHES)
-        shrink.narrow_feed_forward(
-            network.encoder, config.feed_forward, TaggingLoss(network), batches
-        )
+    if config.feed_forward or config.width:
+        batches, plain = list(islice(task.batches(-1), _IMPORTANCE_BATCHES)), TaggingLoss(network)
+        if config.feed_forward:
+            shrink.narrow_feed_forward(network.encoder, config.feed_forward, plain, batches)
+        if config.width:
+            loss.use_basis(shrink.narrow_states(network, config.width, plain, batches))
     metrics |= job.fit_and_export(task, run, network)
 
     if job.accelerator.is_main_process:
