@@ -1,11 +1,8 @@
 """The bundled model's scores beside medspaCy rules', and how well its confidence is calibrated."""
 
 import argparse
-from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from statistics import fmean
 from tempfile import TemporaryDirectory
 
 from benchmarks.common import (
@@ -13,6 +10,7 @@ from benchmarks.common import (
     chart_notes,
     dev_notes,
     ordinary_notes,
+    reliability_table,
     seconds,
     test_sets,
     write_xml,
@@ -50,16 +48,12 @@ def _invented(comparison: Comparison) -> int:
 
 def _reliability(tagged: Sequence[Note], gold: Sequence[Note]) -> str:
     """Each label that a note was given, at its best confidence."""
-    bands: dict[int, list[tuple[float, bool]]] = defaultdict(list)
-    for found, note in zip(tagged, gold, strict=True):
-        for label, confidence in found.confidences.items():
-            is_right = any(tag.label == label for tag in note.tags)
-            bands[bisect_right(_BANDS, confidence) - 1].append((confidence, is_right))
-    rows = [
-        [f"from {_BANDS[band]}", len(pairs), *map(fmean, zip(*pairs, strict=True))]
-        for band, pairs in sorted(bands.items())
+    pairs = [
+        (confidence, any(tag.label == label for tag in note.tags))
+        for found, note in zip(tagged, gold, strict=True)
+        for label, confidence in found.confidences.items()
     ]
-    return markdown_table(["Confidence", "Findings", "Mean confidence", "Right"], rows)
+    return reliability_table(pairs, _BANDS)
 
 
 def _report(sets: dict[str, list[Note]], models: tuple[Path, ...]) -> None:

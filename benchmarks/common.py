@@ -3,10 +3,13 @@
 import subprocess
 import sys
 import time
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 
+from evaluation.breakdown import markdown_table
 from noteio.readers.corpus import read_corpus
 from noteio.readers.sources import read_notes
 from noteio.types import Note
@@ -46,6 +49,18 @@ def test_sets(shared: Path) -> dict[str, list[Note]]:
     files = {kind: sorted(DATA.glob(f"heldout/test/{kind}-*")) for kind in kinds}
     files |= {kind: [shared / "open-notes" / kind / "test"] for kind in ("vignettes", "cardiology")}
     return {kind: read_corpus(paths).notes for kind, paths in files.items()}
+
+
+def reliability_table(pairs: Iterable[tuple[float, bool]], floors: Sequence[float]) -> str:
+    """Of confidences, each with whether it was right."""
+    bands: dict[float, list[tuple[float, bool]]] = defaultdict(list)
+    for pair in pairs:
+        bands[max(floor for floor in floors if floor <= pair[0])].append(pair)
+    rows = [
+        [f"from {floor}", len(band), *map(fmean, zip(*band, strict=True))]
+        for floor, band in sorted(bands.items())
+    ]
+    return markdown_table(["Confidence", "Findings", "Mean confidence", "Right"], rows)
 
 
 def write_xml(notes: Iterable[Note], folder: Path) -> Path:

@@ -15,6 +15,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from benchmarks.common import reliability_table
 from cardiorisk import Extractor
 from cardiorisk.cohort.charts import patient_rows
 from cardiorisk.cohort.columns import DISEASES, DRUGS
@@ -89,6 +90,18 @@ def judged(truths: list[Row], rows: Iterable[Row]) -> Iterator[tuple[str, Cell]]
             yield truth["patient_id"], cell
 
 
+def reliability(truths: list[Row], rows: Iterable[Row]) -> str:
+    """How often a disease that some note supports is true, by its probability."""
+    by_id = {truth["patient_id"]: truth for truth in truths}
+    pairs = [
+        (row[f"{name}_probability"], by_id[row["patient_id"]][name] == "True")
+        for row in rows
+        for name in DISEASES
+        if row[f"{name}_probability"]
+    ]
+    return reliability_table(pairs, (0.0, 0.5, 0.9, 0.99))
+
+
 def with_unrelated(notes: list[Row], ordinary: Path, seed: int) -> list[Row]:
     """Each patient gains notes with no label and no test, on days within their own chart."""
     texts = [
@@ -140,6 +153,7 @@ def main() -> None:
         pairs = ((counts[name, group, True], counts[name, group, False]) for name in sets)
         shares = (f"{a / (a + b or 1):.0%} ({a} of {a + b})" for a, b in pairs)
         print(f"| {group} | {' | '.join(shares)} |")
+    print(f"\n{reliability(truths, [row for own in sets.values() for row in patient_rows(own)])}")
 
 
 if __name__ == "__main__":

@@ -55,6 +55,8 @@ def with_details(note: Note, preprocessed: Preprocessed) -> Note:
         tag._replace(evidence=tuple(map(detailed.__getitem__, tag.evidence))) for tag in note.tags
     )
     smoked = [s[:2] for s in evidence if s.label.tag == "SMOKER" and s.label.value != "never"]
+    if smoked:  # the figures may stand apart from the statement
+        smoked += [c[:2] for c in preprocessed.cues if c.kind == "smoking" and not c.assertion]
     return replace(
         note,
         tags=tuple(tags),

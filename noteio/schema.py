@@ -45,6 +45,7 @@ RULES = (
     "drug_names", "lookalikes", "anchors", "values", "family_history", "context", "dates",
     "drug_time", "disease_time", "smoking",
 )  # fmt: skip
+ALLERGY_REASON = "an allergy or intolerance"  # for rejecting a drug; the patient table reads it
 
 # A note has exactly one of each of these tags, with no time. This is its value without evidence.
 DEFAULTS = {"SMOKER": "unknown", "FAMILY_HIST": "not present"}

@@ -2,6 +2,7 @@
 
 import re
 
+from noteio.schema import ALLERGY_REASON
 from noteio.types import Cue, Evidence
 from postprocess.context import NoteContext, corroborated
 from preprocess import assertion
@@ -15,7 +16,7 @@ _REASONS = {
     assertion.NEGATED: "negated",
     assertion.DOUBTED: "only suspected, conditional or declined",
     assertion.OTHERS: "about somebody else",
-    assertion.ALLERGY: "an allergy or intolerance",
+    assertion.ALLERGY: ALLERGY_REASON,
     assertion.ELSEWHERE: "about another organ",
     assertion.UNTICKED: "an unticked box",
     assertion.FOR_EVERYBODY: "written for every patient",

@@ -72,7 +72,7 @@ def drug_time(context: NoteContext, spans: list[Evidence]) -> list[Evidence]:
             by_drug[span.label, span.value].append(span)
     # A class name, as in "stop the statin", means the one drug of that class.
     for label in [label for label, name in by_drug if not name]:
-        named = [key for key in by_drug if key[0] == label and key[1]]
+        named = [key for key in by_drug if label.value in key[0][1:] and key[1]]
         if len(named) == 1:
             by_drug[named[0]] += by_drug.pop((label, ""))
     times = {}

@@ -36,6 +36,7 @@ _LEAD_TO_PASSIVE = lazy(
 )
 _REPLACED = lazy(r" (?:was |is |will be )?(?:switch|chang|replac|convert)\w+ (?:to|with|by) [a-z]")
 _NOT_REALLY_STOPPED = whole_words(_PHRASES["not_really_stopped"])
+_REORDERED = whole_words(_PHRASES["reordered"])
 _INFUSED = whole_words(_PHRASES["infused"])
 _TAKING = lazy(r"(?:\bon|\btak(?:e|ing)|\btook|\bus(?:ed|ing)) (?:\w+ )?$")
 _VERB_REACH, _LONGEST_GAP = 110, 30
@@ -90,6 +91,8 @@ def drug_action(before: str, after: str, *, row: str, section: str) -> str:
     status = _STATUS.title(cell).removeprefix("status ")
     if status == STOPPED and section == "old drugs":
         return STOPPED_EARLIER
+    if section == "stopped drugs" and _REORDERED.search(row):
+        return CONTINUED
     if section == "given drugs":
         return GIVEN if status in ("", CONTINUED, STARTED, STOPPED_EARLIER) else status
     return status or _BY_SECTION.get(section) or _by_sentence(before, after)

@@ -43,9 +43,9 @@ _QUANTITY = lazy(
 )
 _SPOKEN = lazy(rf"(?P<low>{SPOKEN})(?: over (?P<under>{SPOKEN}))?(?![\w-])")
 _BOUND = lazy(
-    r"(?=[<≤>≥a-z])(?:(?P<below>[<≤]|\b(?:under|below|(?:less|lower) than(?: or equal to)?))"
+    r"(?=[<≤>≥a-z])(?:(?P<below>[<≤]|\b(?:under|below|lte?|(?:less|lower) than(?: or equal to)?))"
     r"|(?<![-=>])(?!(?<=[\d)] )> )[>≥]"
-    r"|\b(?:over|above|(?:greater|more|higher) than(?: or equal to)?"
+    r"|\b(?:over|above|gte?|(?:greater|more|higher) than(?: or equal to)?"
     r"|exceed\w*"
     r"|at least|in excess of))(?: ?(?:/|or)? ?=)?\s?\Z"
 )

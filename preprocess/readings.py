@@ -52,6 +52,8 @@ def _in_column(page: DatedText, name: Name) -> list[Result]:
     heading = re.match(r"[ ,]?\(?[^\s|]*", text[name.end : name.end + 14])
     unit = unit_of(UNIT.search(heading[0])) if heading else ""
     for cell, row in cells_under(text, (name.start, name.end)):
+        if text.endswith("[", 0, name.start):  # "WEIGHT LB(KG)[BMI]" over "190(86)[26]"
+            cell = max(cell[0], text.find("[", *cell)), cell[1]
         quantity = find_quantity(text, *cell)
         if quantity and (result := tied(name.test, quantity, unit)):
             dates = page.within(*row) or page.heading(

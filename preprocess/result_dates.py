@@ -4,6 +4,10 @@ import calendar
 import datetime
 import re
 from bisect import bisect_left
+from collections import defaultdict
+from contextlib import suppress
+from itertools import pairwise
+from operator import sub
 from typing import NamedTuple
 
 from noteio.dates import find_dates
@@ -26,7 +30,7 @@ _LIKE_A_DATE = lazy(r"[\d'](?:\d\d\d|(?<=')\d\d|[-/.]\w{1,3}[-/.]\d)")
 _LIKE_A_DAY = re.compile(rf"/\d\d?\b|(?:{_MONTH})\b".encode())
 _CLOCK = lazy(
     r"\d(?:(?<!\d\d)\d?:[0-5]\d(?::\d\d)?(?![\d/]|\.\d)(?: ?[AaPp][Mm]\b)?"
-    r"|(?<=\x01[ \n@]\d)(?<=[012])\d[0-5]\d\b|(?<=\x01  [012])\d[0-5]\d\b)"
+    r"|(?<=\x01[ \n@-]\d)(?<=[012])\d[0-5]\d\b|(?<=\x01  [012])\d[0-5]\d\b)"
 )
 # Dots that lead to a value, Read and LOINC codes, and the property in a LOINC name.
 _FILLER = lazy(
@@ -36,10 +40,10 @@ _FILLER = lazy(
 _COLON = lazy(r"\)?: +\w")
 _COLUMN_GAP = lazy(r"[\s|\x02]*")
 _LABS = r"labs?\b|laborator|panel|lipid|profile|chemistr|blood ?(?:work|tests?)|bloods|[bc]mp\b"
-_LAB_PANEL = lazy(rf"\b(?:{_LABS}|collect|drawn|specimen|component)", re.IGNORECASE)
+_LAB_PANEL = lazy(rf"\b(?:{_LABS}|coll(?:ect|\b)|drawn|specimen|component)", re.IGNORECASE)
 _VITALS = lazy(r"\bvital", re.IGNORECASE)
 _PANEL = lazy(
-    rf"\b(?:{_LABS}|collect|drawn|specimen|component|result|vital|value|test|reading|measure"
+    rf"\b(?:{_LABS}|coll(?:ect|\b)|drawn|specimen|component|result|vital|value|test|reading|measure"
     r"|screening|plasma|serum|flowsheet|studies|data\b)",
     re.IGNORECASE,
 )
@@ -96,12 +100,39 @@ def _without_year(match: re.Match[str], today: datetime.date | None, order: str)
     return Written(*match.span(), first, last)
 
 
-def _masked(text: str, dates: list[Written]) -> str:
+def _is_day_over_year(text: str, day: Written, year: Written) -> bool:
+    columns = [d.start - text.rfind("\n", max(0, d.start - _ROW), d.start) for d in (day, year)]
+    is_year = year.end - year.start == 4 and year.first != year.last
+    return is_year and bool(day.first) and day.first == day.last and abs(sub(*columns)) < 3
+
+
+def _masked(text: str, dates: list[Written], mask: str = DAY) -> str:
     pieces, at = [], 0
     for date in dates:
-        pieces += [text[at : date.start], DAY * (date.end - date.start)]
+        pieces += [text[at : date.start], mask * (date.end - date.start)]
         at = date.end
     return "".join(pieces) + text[at:]
+
+
+def _with_stacked_years(text: str, dates: list[Written]) -> tuple[str, list[Written]]:
+    """Column headings in two lines, with "Jun 20" over "2023", as one date each."""
+    lines: dict[int, list[Written]] = defaultdict(list)
+    for date, before in zip(dates, [None, *dates], strict=False):
+        if not before or text.find("\n", before.end, date.start) >= 0:
+            line = lines[date.start]
+        line.append(date)
+    changed: dict[Written, Written | None] = {}
+    for days, years in pairwise(lines.values()):
+        is_stacked = len(days) == len(years) and text.count("\n", days[0].end, years[0].start) == 1
+        if is_stacked and all(map(_is_day_over_year, [text] * len(days), days, years)):
+            for day, year in zip(days, years, strict=True):
+                assert day.first and year.first
+                with suppress(ValueError):  # 29 February
+                    whole = day.first.replace(year=year.first.year)
+                    changed |= {day: day._replace(first=whole, last=whole), year: None}
+    gone = [date for date, new in changed.items() if not new]
+    kept = (changed.get(date, date) for date in dates)
+    return _masked(text, sorted(gone), " "), [date for date in kept if date]
 
 
 class DatedText:
@@ -122,8 +153,7 @@ class DatedText:
             for match in _YEARLESS.finditer(text, start, end)
             if (date := _without_year(match, today, order))
         ]
-        self.text = _masked(text, short)
-        self._dates = sorted(full + short)
+        self.text, self._dates = _with_stacked_years(_masked(text, short), sorted(full + short))
         self._starts = [date.start for date in self._dates]
         self._yearless = {date.start for date in short}
         self.claimed: set[int] = set()  # the starts of dates that follow their own result

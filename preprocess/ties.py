@@ -57,7 +57,7 @@ _SAME_TEST = lazy(r"\b(?:it (?:is|was)|previous|prior|repeat)\b", re.IGNORECASE)
 _ASIDE = lazy(r" ?\([^()]*\)")
 _CLAUSE = lazy(r"[,;(]|\bbut\b")
 _CELL = lazy(r"[\t|\n]|  ")
-_NUMBERED = lazy(r"\n[ \t]*#?\d\d?[.)]\s")
+_NUMBERED = lazy(r"(?:\n[ \t]*|    (?=#?\d\d?[.)] [A-Z]))#?\d\d?[.)]\s")
 _BEFORE_OWN_DATE = lazy(r"(?:[^\n,;.]|\.\d|,(?= ?\x01| (?:on|in|drawn|done|collected)\b)){0,60}")
 _INTRODUCED = lazy(r"(?:\b(?:on|in|of|from) |\()\Z", re.IGNORECASE)
 TODAY = lazy(rf"{time_words('today')}|\bthis year\b", re.IGNORECASE)
@@ -144,7 +144,7 @@ def results_after(page: DatedText, name: Name, stop: int, *, dates_lead: bool) -
         if not (quantity := find_quantity(text, at, min(stop, at + _REACH))):
             break
         gap = text[at : quantity.start]
-        if _NUMBERED.search(text, at, quantity.end + 2) or not _leads_on(gap, name, found):
+        if _NUMBERED.search(text, at, quantity.end + 3) or not _leads_on(gap, name, found):
             break
         at = quantity.after
         if not found:

@@ -17,7 +17,7 @@ _A_DAY = r"[ -]?(?:(?:a|per|each|every|/)[ -]?(?:day|d)|daily|qd)\b"
 _A_WEEK = r"(?P<week> ?(?:a|per|each|every|/) ?(?:week|wk)| weekly)\b"
 _FIELD = r"(?: (?:history|hx|total|smoked))?(?:[ \t|]*[:=\t|][ \t|]*| (?:is |of )?)"
 _STATED = [
-    lazy(rf"{_PACK_YEARS}(?: history| hx)?[ \t]*[:=\t|][ \t|]*{_AMOUNT}(?![\d/])"),
+    lazy(rf"{_PACK_YEARS}(?: history| hx)?\??[ \t]*[:=\t|][ \t|]*{_AMOUNT}(?![\d/])"),
     lazy(rf"{_AMOUNT}(?:[ -]plus)?[ -]?(?:ttl |total )?{_PACK_YEARS}(?! ?:)"),
     lazy(rf"{_PACK_YEARS}{_FIELD}{_AMOUNT}(?![\d/]| ?(?:y|mo|pack))"),
 ]
@@ -39,7 +39,8 @@ _CIGARETTES = [
 ]
 _YEARS = lazy(
     rf"(?:\b(?:for|over|since|x)(?: (?:the|past|last|about|approx\w*|nearly|almost|over"
-    rf"|more than))* ?~?|\bx(?=\d)|× ?){_AMOUNT} ?(?P<unit>years?|yrs?|y|decades?)\b(?! ago| old)"
+    rf"|more than))* ?~?|\bx(?=\d)|× ?|(?<=per day)[.,] (?=\d+ year\(s\)))"
+    rf"{_AMOUNT} ?(?P<unit>years?|yrs?|y|decades?)\b(?! ago| old)"
 )
 _YEARS_FIELD = lazy(
     rf"\b(?:years|yrs)(?: smoked| of use| used)?(?:[ \t]*:[ \t|]*|(?<=  years) ){_AMOUNT}"
@@ -81,7 +82,7 @@ _OTHER_SUBJECT = lazy(
 _OWN_SUBJECT = lazy(r"(?<!e-)\b(?:smok(?!eless)|tobacco|cigarette|cigs)")
 _FORM_FIELD = lazy(
     r"[\s•|,;.-]*(?:(?:current |average |total )?(?:pack|ppd|years|yrs|types?\b|cigarettes)"
-    r"|(?:start|quit|stop)\w* ?(?:date|year)?\b|last attempt"
+    r"|\d+ year\(s|(?:start|quit|stop)\w* ?(?:date|year)?\b|last attempt"
     r"|[^.\n]{0,30}?(?:pack|pk).?y|(?:s?he|the patient|pt) (?:\w+ )?"
     r"(?:quit|stopped|smoke|gave up|has a \d|been averaging))[^\n]{0,100}?"
     r"(?:\n|\.\s|(?<![: ])  |\Z)"

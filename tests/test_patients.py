@@ -15,7 +15,7 @@ from cardiorisk.cohort.facts import facts_of, note_rows
 from cardiorisk.cohort.patient import patient_row
 from cardiorisk.cohort.study import Study, Subject
 from noteio.readers.sources import read_notes
-from noteio.schema import AFTER, BEFORE, DURING, TIMES, Label
+from noteio.schema import AFTER, ALLERGY_REASON, BEFORE, DURING, TIMES, Label
 from noteio.types import Evidence, Measurement, Note, SmokingHistory, group_into_tags
 
 CHARTS = Path(__file__).with_name("charts")  # the demo's, model-written and model-labelled
@@ -120,6 +120,16 @@ def test_a_later_denial_weighs_more_than_one_from_before_the_onset():
     onset = row(note(1, *denials), note(2, *denials), stated)
     refuted = row(stated, note(6, *denials), note(7, *denials))
     assert (onset["diabetes_status"], refuted["diabetes_status"]) == ("yes", "no")
+
+
+def test_a_new_allergy_to_the_drug_ends_it():
+    def allergy(drug):
+        return said("statin", 0.0, (), value=drug, reason=ALLERGY_REASON)
+
+    taken = said("statin", value="simvastatin")
+    assert row(note(1, taken), note(2, allergy("simvastatin")))["on_statin_status"] == "no"
+    assert row(note(1, taken), note(2, allergy("atorvastatin")))["on_statin"]
+    assert row(note(1, taken, allergy("")), note(2, allergy("")))["on_statin"]
 
 
 def test_what_does_not_deny_a_disease():

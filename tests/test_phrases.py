@@ -76,6 +76,7 @@ def test_phrase(phrase, example):
         "Date: 6/1/2020\n{Smoking|quit lately} status: Former\n Packs: 1\n Quit date: 2/3/2020",
         "Coronary artery disease (CAD) is stable. His {CAD|affirmed} is mild.",
         "Has dermatomyositis. The {DM|a lookalike in the note} is flaring.",
+        "Medication Instructions\n• {aspirin|drugs} 81 mg daily",
         "PMH +DM -{HTN|negated}",
         "A1c {6.8|no temporality} (last 7.9)",
         "Date: 3/21/2016\nBP | {150/95|dated today} | Mar-21-2016",

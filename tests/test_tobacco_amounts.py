@@ -23,6 +23,8 @@ def history(text, today=TODAY, order=""):
     ("text", "expected"),
     [
         ("He has a 35-pack-year history.", (35, None, None)),
+        ("Cigarettes, 1 pack per day. 9 year(s).", (9, 1, None)),
+        ("What is your current pack years?: 12", (12, None, None)),
         ("htn, 40pkyr, gout", (40, None, None)),
         ("Smokes 1.5 ppd x 20 yrs", (30, 1.5, None)),
         ("Smoked 1/2 ppd x30y", (15, 0.5, None)),

@@ -291,3 +291,23 @@ def test_every_value_stands_on_a_number(pieces, joint):
         assert text[found.start].isdigit()
         assert text[found.end - 1].isdigit()
     assert all(m.test in TESTS and m.number > 0 for m in measurements)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "SERUM     Mar 02    Apr 09\n          2022      2019\nLDL       61        93",
+            "ldl 61 2022-03-02; ldl 93 2019-04-09",
+        ),
+        (
+            "DATE        PULSE   WEIGHT LB(KG)[BMI]\n06/01/2022  71      170(77.1)[24]",
+            "bmi 24 2022-06-01",
+        ),
+        ("COLL: 06/02/22-0810\n LDL CALC    91    <100 mg/dL", "ldl 91 2022-06-02"),
+        ("Billed: A1C LEVEL LT 7.0%", ""),
+        ("LDL 0 - 99 mg/dL 81    1. CAD is stable", "ldl 81"),
+    ],
+)
+def test_hospital_systems_reports(text, expected):
+    assert results(text) == expected

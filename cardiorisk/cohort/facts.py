@@ -17,7 +17,7 @@ from cardiorisk.cohort.columns import (
     SMOKING,
     YES,
 )
-from noteio.schema import AFTER, BEFORE, DEFAULTS, Label
+from noteio.schema import AFTER, ALLERGY_REASON, BEFORE, DEFAULTS, Label
 from noteio.text import sentence_around
 from noteio.types import Evidence, Note
 from noteio.writers.findings import Finding, Row, findings, intensity_of, note_key, versions
@@ -26,6 +26,7 @@ from noteio.writers.findings import Finding, Row, findings, intensity_of, note_k
 PLANNED = "only planned"
 STOPPED = "stopped"
 GIVEN = "given only at the visit"
+ALLERGIC = "allergic"
 NORMAL = "not above the limit"
 
 _SHORT_SENTENCE = 30  # characters; a shorter one is known by as many on each side of it
@@ -137,6 +138,12 @@ def _denied(note: Note) -> Iterator[Statement]:
                 yield _statement(note, DIAGNOSES[label], NO, span)
 
 
+def _allergies(note: Note) -> Iterator[Statement]:
+    for span in note.rejected:
+        if span.reason == ALLERGY_REASON and span.label in DRUGS:
+            yield _statement(note, DRUGS[span.label], ALLERGIC, span)._replace(drug=span.value)
+
+
 def _normal_bmis(note: Note) -> Iterator[Statement]:
     for result in note.measurements:
         if result.test == "bmi" and not result.is_above_limit:
@@ -146,7 +153,7 @@ def _normal_bmis(note: Note) -> Iterator[Statement]:
 def facts_of(note: Note, model_version: str) -> Facts:
     found = findings(note)
     held = {label for label, times, _ in found if times != {AFTER}}
-    statements = [*_stated(note, found), *_denied(note), *_normal_bmis(note)]
+    statements = [*_stated(note, found), *_denied(note), *_allergies(note), *_normal_bmis(note)]
     return Facts(
         note.id,
         note.patient_id,

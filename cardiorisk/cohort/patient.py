@@ -16,7 +16,7 @@ from cardiorisk.cohort.columns import (
     UNCERTAIN,
     YES,
 )
-from cardiorisk.cohort.facts import NORMAL, STOPPED, Facts
+from cardiorisk.cohort.facts import ALLERGIC, NORMAL, STOPPED, Facts
 from cardiorisk.cohort.weighing import (
     OFTEN_REPEATED,
     SELDOM_REPEATED,
@@ -70,10 +70,22 @@ def _credible_use(said: list[Said], notes: int) -> list[Said]:
     return [each for each in use if each.note <= stop]
 
 
+def _new_allergy(said: list[Said], taken: list[Said]) -> Said | None:
+    """An allergy to the drug last taken, or to its class, that only a later note has."""
+    drugs = {each.statement.drug for each in taken} - {""}
+    allergies = (
+        a for a in saying(said, [ALLERGIC]) if drugs <= {a.statement.drug} or not a.statement.drug
+    )
+    first = next(allergies, None)
+    return first if first and taken and first.note > taken[0].note else None
+
+
 def _drug(name: str, said: list[Said], notes: Sequence[Facts]) -> Row:
     """A denial stops nothing, since "do not take aspirin that morning" is one."""
     use = _credible_use(said, len(notes))
     last = [each for each in use if each.note == use[-1].note]
+    if allergy := _new_allergy(said, saying(last, [YES])):
+        last = [allergy]
     if saying(last, [YES]):
         status = YES
     elif last or saying(said, [NO]):

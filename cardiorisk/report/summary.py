@@ -14,7 +14,7 @@ from cardiorisk.cohort.columns import (
     SMOKING,
     YES,
 )
-from cardiorisk.cohort.facts import NORMAL, Facts
+from cardiorisk.cohort.facts import ALLERGIC, NORMAL, Facts
 from noteio.schema import TESTS, Label
 from noteio.writers.findings import Row
 
@@ -84,7 +84,7 @@ def summary(row: Row, notes: Mapping[int, Facts]) -> dict[str, Any]:
     points: dict[str, list[tuple[object, ...]]] = defaultdict(list)
     for number, note in notes.items():
         for said in note.statements:
-            if said.says != NORMAL:
+            if said.says not in (NORMAL, ALLERGIC):
                 marks[said.column][said.drug].append((number, said.says, said.start))
         for value in note.values:
             points[value.test].append((number, *value[1:]))
