@@ -80,7 +80,7 @@ def studying(shared: Path, scratch: Path, _run: Path) -> Iterator[str]:
     for count in (10_000, 100_000):
         (folder := scratch / str(count)).mkdir()
         source, found = _export(notes, count, folder / "notes.parquet"), folder / "found"
-        share = f"--sample={min(100, 0.9 * _PAGE_LIMIT / count * 100):g}%"
+        share = f"--sample={min(0.99, 0.9 * _PAGE_LIMIT / count):g}"
         sheet = folder / "check-answers.csv"
         steps: dict[str, Command] = {
             "extract": ["extract", source, "--out", found],

@@ -17,6 +17,7 @@ from ner.training.loop import Batch, Metrics, Task
 from ner.training.scoring import score_spans
 
 _TEMPERATURE = 2
+_LOGITS_WEIGHT = 1 / 12  # against the states, from which a small student learns more
 
 
 def _word_weights(tags: Tensor) -> Tensor:
@@ -73,8 +74,9 @@ class TaggingLoss(nn.Module):
         loss = _tagging_loss(logits, tags[is_word], times[is_word])
         if self.teacher:
             wanted = self.teacher.eval().states(**inputs)[is_word]
-            loss = loss + _soft_loss(logits, self.teacher.logits(wanted), tags[is_word])
-            loss = loss + self.distil * (self.widen(states) - wanted).square().mean(dim=-1).sum()
+            by_logits = _soft_loss(logits, self.teacher.logits(wanted), tags[is_word])
+            by_states = (self.widen(states) - wanted).square().mean(dim=-1).sum()
+            loss = loss + self.distil * (by_states + _LOGITS_WEIGHT * by_logits)
         return loss / is_word.sum().clamp(min=1)
 
 
