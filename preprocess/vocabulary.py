@@ -12,8 +12,9 @@ from rapidfuzz.distance import OSA
 
 from noteio.errors import InputError
 from noteio.schema import DRUGS, Label
-from noteio.text import WORD_BYTES, find_words, sentence_around
+from noteio.text import WORD_BYTES, find_words, lower_case, sentence_around
 from noteio.types import Cue
+from preprocess.patterns import lazy
 from preprocess.phrases import read_data
 
 KINDS = ("drug", "mention", "lookalike", *read_data("vocabulary")["triggers"])
@@ -32,6 +33,7 @@ _THIAZIDE_SUFFIX = re.compile(r" hct\b| hctz(?= \d+[/-]\d)", re.IGNORECASE)
 _THIAZIDE_DOSE = re.compile(r" \d{2,3}/12\.5\b")
 _WITH_THIAZIDE = (Label.parse("ARB"), Label.parse("ACE inhibitor"))
 _SHORTEST_FUZZY, _SHORTEST_TWO_SLIPS, _SHORTEST_GLUED, _LONGEST_WORD = 7, 10, 8, 48
+_LONGEST_PHRASE = 72
 
 
 class Term(NamedTuple):
@@ -131,26 +133,32 @@ def _guess(word: str) -> tuple[int, int, Term] | None:
     return None
 
 
+class _Phrase(NamedTuple):
+    lead: int  # characters before its first word, which are digits
+    last: str  # its last part. Few patterns get as far as being compiled
+    pattern: re.Pattern[str]
+    term: Term
+
+
 class _Entry(NamedTuple):
-    phrases: list[tuple[int, re.Pattern[str], Term]]  # longest first, with leading digits counted
+    phrases: list[_Phrase]  # longest first
     alone: tuple[int, int, Term] | None
 
 
 @lru_cache(maxsize=2**14)
-def _look_up(spelt: str) -> _Entry | None:
-    word, index = spelt.lower(), _index()
-    phrases = []
+def _look_up(word: str) -> _Entry | None:
+    index, phrases = _index(), []
     for parts, term in sorted(index.phrases.get(word, []), key=lambda p: -len(p[1].name)):
-        pattern = re.compile(_JOINT.join(parts) + r"(?![a-z\d])", re.IGNORECASE)
-        phrases.append((term.name.lower().index(word), pattern, term))
+        pattern = lazy(_JOINT.join(parts) + r"(?![a-z\d])", re.IGNORECASE)
+        phrases.append(_Phrase(term.name.lower().index(word), parts[-1], pattern, term))
     alone = (0, len(word), index.words[word]) if word in index.words else _guess(word)
     return _Entry(phrases, alone) if phrases or alone else None
 
 
 @lru_cache(maxsize=2**16)
 def _may_be_known(letters: bytes) -> bool:
-    spelt = letters.decode(WORD_BYTES)
-    return bool(_look_up(spelt) or (spelt[-1] in "aA" and _look_up(f"{spelt}1c")))
+    word = letters.decode(WORD_BYTES)
+    return bool(_look_up(word) or (word[-1] == "a" and _look_up(f"{word}1c")))
 
 
 def _cue(text: str, start: int, end: int, term: Term) -> Cue:
@@ -162,13 +170,14 @@ def _cue(text: str, start: int, end: int, term: Term) -> Cue:
 
 
 def _matches(text: str) -> Iterator[Cue]:
-    covered = 0
-    for at, end in find_words(text, _may_be_known):
-        end += 2 * text.startswith(("1c", "1C"), end)
-        if at < covered or not (entry := _look_up(text[at:end])):
+    covered, lowered = 0, lower_case(text)
+    for at, end in find_words(lowered, _may_be_known):
+        end += 2 * lowered.startswith("1c", end)
+        if at < covered or not (entry := _look_up(lowered[at:end])):
             continue
-        for lead, pattern, term in entry.phrases:
-            if at - lead >= covered and (phrase := pattern.match(text, at - lead)):
+        near = lowered[at : at + _LONGEST_PHRASE]
+        for lead, last, pattern, term in entry.phrases:
+            if last in near and at - lead >= covered and (phrase := pattern.match(text, at - lead)):
                 cue = _cue(text, *phrase.span(), term)
                 break
         else:
