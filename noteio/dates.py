@@ -18,7 +18,8 @@ _DAY = r"\d\d?(?:st|nd|rd|th)?"
 DATE = re.compile(
     rf"(?<![\w./])(?=[\d'adfjmnos])(?:(?P<iso>{_YEAR}[-/.]\d\d?[-/.]\d\d?)"
     rf"|(?P<numeric>\d\d?(?P<mark>[-/.])\d\d?(?P=mark)(?:{_YEAR}|\d\d))"
-    rf"|(?P<day_first>{_DAY}[ -](?:of )?{_MONTH}[.,]?[ -]{_YEAR}|\d\d?-{_MONTH}-\d\d)"
+    rf"|(?P<day_first>{_DAY}[ -](?:of )?{_MONTH}[.,]?[ -]{_YEAR}|\d\d?-{_MONTH}-\d\d"
+    rf"|\d\d?{_MONTH}{_YEAR})"
     rf"|(?P<month_first>{_MONTH}\.? {_DAY},? {_YEAR}|{_MONTH}-\d\d?-{_YEAR})"
     rf"|(?P<month>(?:\d\d?/|{_MONTH}[.,]? (?:of )?){_YEAR})"
     rf"|(?P<year>{_YEAR}|'\d\d))(?![\d/]|\.\d| ?(?:mg|ml|cc|units|k?cal|hrs?|h)\b)",

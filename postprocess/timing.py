@@ -1,5 +1,6 @@
 """Time, settled for the whole note."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
@@ -9,10 +10,12 @@ from noteio.types import Evidence
 from postprocess.context import NoteContext
 from preprocess import temporality
 from preprocess.drug_actions import STOPPED, STOPPED_EARLIER
+from preprocess.sections import section_at
 from preprocess.values import MEASURED
 
 _FAIRLY_SURE = 0.75
 _STOPS = {STOPPED, STOPPED_EARLIER}
+_OPENS_ROW = re.compile(r"(?:\n|  )[^A-Za-z]*\Z")
 _TELLING = (temporality.NEW, temporality.RESOLVED)
 _BY_DATE = {temporality.DATED_EARLIER: (BEFORE,), temporality.DATED_TODAY: (DURING,)}
 
@@ -51,6 +54,15 @@ def dates(context: NoteContext, spans: list[Evidence]) -> list[Evidence]:
     ]
 
 
+def _is_listed_as_stopped(context: NoteContext, span: Evidence) -> bool:
+    """In a row of its own, by that row's status or its list's heading."""
+    return (
+        any({cue.temporality, cue.course} <= _STOPS for cue in context.own_cues(span))
+        and section_at(context.preprocessed.sections, span.start).kind.endswith("drugs")
+        and bool(_OPENS_ROW.search(context.text[max(0, span.start - 16) : span.start]))
+    )
+
+
 def _drug_times(context: NoteContext, mentions: list[Evidence]) -> tuple[str, ...]:
     before, during, after = map(list, zip(*map(_scores, mentions), strict=True))
     stops = [
@@ -58,6 +70,8 @@ def _drug_times(context: NoteContext, mentions: list[Evidence]) -> tuple[str, ..
         for span in mentions
         if any({c.temporality, c.course} <= _STOPS for c in context.own_cues(span))
     ]
+    if any(_is_listed_as_stopped(context, span) for span in mentions):
+        return likely_times([1.0, fmean(during), 0.0])
     times = likely_times([fmean(before), fmean(during), fmean(stops or after)])
     is_dose_change = any(c.is_old_strength for span in mentions for c in context.own_cues(span))
     goes_on = times == (BEFORE, AFTER) or (is_dose_change and BEFORE in times)

@@ -51,7 +51,8 @@ class _Reader:
     def _row(self, cue: Cue, before: str) -> str:
         """The rest of a list's row, and a status in brackets before it."""
         rest = self.lowered[cue.end : cue.end + _ROW_REACH].partition("\n")[0]
-        return f"{before}.{rest}" if len(before) < _REACH // 4 else ""
+        lead = before.rpartition("\n")[2]
+        return f"{lead}.{rest}" if len(lead) < _REACH // 4 else ""
 
     def read(self, cue: Cue) -> Cue:
         """The cue with what its sentence, or its form, says of it."""

@@ -23,8 +23,8 @@ _VERB = Choice(_PHRASES, ACTIONS, WORD_START + r"(?:{})(?!\w)")
 _STATUS = Choice(
     _PHRASES,
     (title for title in _PHRASES if title.startswith("status ")),
-    r"(?:^(?=[a-z ]+(?:[\t|]|  ))|[\t|(\[*]|  |status: ?) ?(?:{})"
-    r"(?=$|[\t|)\]*:;]| (?:[ |(\d-]|$|today|on |since|from))",
+    r"(?:^(?=[a-z ]+(?:[\t|]|  ))|[\t|(\[*]|  |status: ?|,(?= not taking)) ?(?:{})"
+    r"(?=$|[\t|)\]*:;]| (?:[ |;(\d-]|$|today|on |since|from))",
 )
 _BREAK = lazy(rf";|\b{_PHRASES['break']}\b")
 _PARTICIPLE = lazy(r"ed$|'d$|held|hold|given|begun")

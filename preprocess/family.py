@@ -112,6 +112,8 @@ def _judge(text: str, lowered: str, term: Cue, in_family_section: bool) -> Cue |
     if relative and relative["distant"]:
         return verdict(DISTANT)
     is_refused = forms.answer(lowered, term.start, term.end) in (forms.NO, forms.BLANK)
+    if relative and age and not age["under"] and text[term.end : age.start()].isspace():
+        is_refused = False  # a filled row, whose "N" is of another column
     if is_refused or negation.has_denial(lowered[clause : term.start]):
         return verdict("negated")
     if relative and age:

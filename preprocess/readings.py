@@ -80,7 +80,7 @@ def _by_titles(page: DatedText, results: list[Result]) -> dict[Result, Result]:
             told[result] = result._replace(date=dates[0])
         elif _EARLIER_COLUMN.search(page.text, *title):
             told[result] = result._replace(is_earlier=True)
-        elif TODAY.search(page.text, *title):
+        elif TODAY.search(page.text, *title) and not page.collected(title[0]):
             told[result] = result
     return told
 
@@ -89,6 +89,8 @@ def _with_heading(page: DatedText, name: Name, results: list[Result]) -> list[Re
     """The results, with the dates over them for those that have none beside them."""
     bare = [r for r in results if not (r.is_goal or r.date or r.is_earlier)]
     dates = page.heading(name.start, is_vital=name.test in _VITAL_SIGNS) if bare else []
+    if len({date.first for date in dates}) == 1 and dates[0].first:  # times of one day
+        dates = dates[:1]
     if len(dates) > 1:
         over = column_dates(page.text, dates, [result.quantity[:2] for result in bare])
         dated = {r: r._replace(date=d, is_earlier=not d) for r, d in zip(bare, over, strict=True)}

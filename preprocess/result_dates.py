@@ -6,6 +6,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from contextlib import suppress
+from functools import cached_property
 from itertools import pairwise
 from operator import sub
 from typing import NamedTuple
@@ -38,8 +39,11 @@ _FILLER = lazy(
     r"|(?<=\[)(?:Ratio|(?:Mass|Moles)/\w+)\]|(?<=\d)(?<![\d.]\d)\d{3,4}-\d(?![\d.]))"
 )
 _COLON = lazy(r"\)?: +\w")
-_COLUMN_GAP = lazy(r"[\s|\x02]*")
-_LABS = r"labs?\b|laborator|panel|lipid|profile|chemistr|blood ?(?:work|tests?)|bloods|[bc]mp\b"
+_COLUMN_GAP = lazy(r"[\s|\x02]*(?:Recorded: )?")
+_LABS = (
+    r"labs?\b|labcorp|quest\b|laborator|panel|lipid|profile|chemistr|blood ?(?:work|tests?)"
+    r"|bloods|[bc]mp\b"
+)
 _LAB_PANEL = lazy(rf"\b(?:{_LABS}|coll(?:ect|\b)|drawn|specimen|component)", re.IGNORECASE)
 _VITALS = lazy(r"\bvital", re.IGNORECASE)
 _PANEL = lazy(
@@ -58,6 +62,12 @@ _END_OF_PANEL = lazy(
     r"|(?:[a-z]{2}|[\d%)])\.\s+(?-i:[A-Z])",
     re.IGNORECASE,
 )
+_COLLECTED = lazy(r"\b(?:coll(?:ected|ection)?|drawn)(?: (?:on|date(?:/time)?|dt))?[ \t:]*\Z")
+_END_OF_REPORT = lazy(
+    r"(?:\n|  )\W{0,4}(?:assessment|impression|plan|a/p|a&p|hpi|subjective|history|problem"
+    r"|\w* ?exam)",
+    re.IGNORECASE,
+)
 _COMMENT = lazy(r"^[ \t]*(?:comments?|notes?|interpretation)\b.*", re.IGNORECASE | re.M)
 _LINE_START = lazy(r"(?s:.*)(?:\n|[a-z\d)\x01]\. +(?=[A-Z])|\S {3,}(?=[A-Za-z]))")
 _SEPARATOR = lazy(r"[\t|]|  ")
@@ -65,6 +75,7 @@ _TO_NAME = lazy(r"[ \t\x02|):-]*(?:[A-Za-z/]+[ -]+){0,2}")
 _ROW_START = lazy(r"(?:^|\n)\t?[ |(•*-]*\Z")
 _DATE_FIRST = lazy(r"\bDate(?:/Time)?(?:[ |]+[A-Za-z]+){1,6}[ |]{2,}\Z")
 _PANEL_REACH, _DATES_BACK, _MOST_COLUMNS, _ROW, _AROUND = 1500, 3, 24, 100, 22
+_REPORT_REACH = 2500
 
 
 class Written(NamedTuple):
@@ -231,8 +242,31 @@ class DatedText:
         is_beside = date.first == date.last and text[date.end : place] == " "
         return is_beside or bool(_COLON.match(text, date.end))  # "FLP 3/2/22: LDL 90"
 
+    @cached_property
+    def _collections(self) -> list[Written]:
+        return [d for d in self._dates if search_before(_COLLECTED, self.text, d.start, 32)]
+
+    def collected(self, place: int) -> Written | None:
+        """The collection date of the laboratory report that a place is in."""
+        index = bisect_left(self._collections, (place,)) - 1
+        date = self._collections[index] if index >= 0 else None
+        is_near = date and date.start not in self.claimed and place - date.end < _REPORT_REACH
+        return (
+            date
+            if date and is_near and not _END_OF_REPORT.search(self.text, date.end, place)
+            else None
+        )
+
     def heading(self, place: int, *, is_vital: bool) -> list[Written]:
         """The date of the panel or sentence that a place is in, or those of its table's columns."""
+        dates = self._nearest_heading(place, is_vital=is_vital)
+        collected = None if is_vital or len(dates) > 1 else self.collected(place)
+        # A date on the collection's own line is when the specimen was received or reported.
+        if collected and not (dates and "\n" in self.text[collected.end : dates[0].start]):
+            return dates if dates and dates[0].start - collected.end > _ROW else [collected]
+        return dates
+
+    def _nearest_heading(self, place: int, *, is_vital: bool) -> list[Written]:
         index = bisect_left(self._starts, place) - 1
         for _ in range(_DATES_BACK):
             if index < 0 or place - self._dates[index].end > _PANEL_REACH:

@@ -133,3 +133,25 @@ def test_record_dates(written):
 )
 def test_a_warehouses_time_of_day_is_passed_over(written):
     assert set(whole_days(written).values()) == {datetime.date(2021, 3, 25)}
+
+
+@pytest.mark.parametrize(
+    ("marked", "times"),
+    [
+        ("Discontinued\n[[Lipitor|statin|bda]] 10 mg", "bd"),
+        ("Medications\n[[Lipitor|statin|ba]] 10 mg, Oral, Daily, Not taking", "b"),
+        ("Discontinued\nNexium 40 mg\nUnchanged\n[[Lipitor|statin|bda]] 10 mg", "bda"),
+        ("Meds: [[Lipitor|statin|bda]], Coumadin (held)", "bda"),
+    ],
+)
+def test_a_list_that_stops_a_drug_overrules_the_tagger(marked, times):
+    assert settled(marked)[0] == {"statin": times}
+
+
+def test_a_filled_row_of_a_family_table_is_not_denied_by_its_last_column():
+    assert cues("Family History\nBrother   N   Heart attack   48   N", "premature")
+
+
+def test_a_class_name_shares_the_times_of_its_combination_drug():
+    marked = "[[ARB|ARB|bda]] side effects. Stop [[Hyzaar|ARB+diuretic|bd]]."
+    assert settled(marked)[0] == {"ARB": "bd", "ARB+diuretic": "bd"}

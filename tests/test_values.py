@@ -305,6 +305,13 @@ def test_every_value_stands_on_a_number(pieces, joint):
             "bmi 24 2022-06-01",
         ),
         ("COLL: 06/02/22-0810\n LDL CALC    91    <100 mg/dL", "ldl 91 2022-06-02"),
+        (
+            "Collected: 06/02/2022   Reported: 06/03/2022\nLDL\n91\nReference range: <100\n\n"
+            "Lower is better for people who have heart disease or any two risk factors.\n"
+            "A1c\n5.2\nAssessment\nLDL 88",
+            "ldl 91 2022-06-02; a1c 5.2 2022-06-02; ldl 88",
+        ),
+        ("Labs\n\t02Jun2022\t04Oct2020\nLDL\t91\t120", "ldl 91 2022-06-02; ldl 120 2020-10-04"),
         ("Billed: A1C LEVEL LT 7.0%", ""),
         ("LDL 0 - 99 mg/dL 81    1. CAD is stable", "ldl 81"),
     ],
