@@ -48,6 +48,7 @@ _GOAL_AFTER = lazy(r" (?:is (?:the|his|her|our|your) )?(?:goal|target)\b(?![ :]*
 SPREAD = lazy(
     r"\b(?:rang(?:ed|es|ing)|var\w+|r[au]n(?:s|ning)?|anywhere|been|between|stay\w+|in the)\b", re.I
 )
+_NORMAL_BMI = ("18.5 to 2", "18.5 and 2")
 _SAME_GOAL = lazy(r" ?(?:to|and|or|-|\(|/) ?[<>]?", re.IGNORECASE)
 
 
@@ -59,6 +60,8 @@ def is_goal(text: str, name: Name, result: Result, gap: str, earlier: list[Resul
     if earlier and earlier[-1].is_goal and _SAME_GOAL.fullmatch(gap):
         return True
     if not earlier and search_before(_GOAL_BEFORE, text, name.start, 40):
+        return True
+    if text.startswith(_NORMAL_BMI, quantity.start):
         return True
     if not (quantity.bound or quantity.is_range or gap.endswith("between ")):
         return False

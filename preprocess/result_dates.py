@@ -216,6 +216,8 @@ class DatedText:
             return False
         if is_vital and _VITALS.search(body.lstrip(" :-")[10:]) and not _VITALS.search(title):
             return False
+        if is_vital and len(run) > 1 and _LAB_PANEL.search(title) and not _VITALS.search(title):
+            return False
         if not rows:
             return len(run) > 1 or is_vital or not _VITALS.search(title) or len(rest) < 200
         if len(run) == 1 and (_LAB_PANEL if is_vital else _VITALS).search(title):

@@ -50,6 +50,7 @@ _CHANGE = lazy(
 )
 _FROM = lazy(r"\b(?:from|compared (?:to|with)|vs\.?|versus)\b[^\d,]{0,24}\Z", re.IGNORECASE)
 _WAS = lazy(rf"{time_words('ago', 'past', 'compared')}|[(,;] ?was\b", re.IGNORECASE)
+_AGO = lazy(time_words("ago"), re.IGNORECASE)
 _SUMMARY = lazy(r"\b(?:min|max|avg?|averag\w+|mean)\W*\Z", re.IGNORECASE)
 _ARROW = lazy(r"[^\w\n]{0,8}(?:->|=>|→| > )")
 _SENTENCE_END = lazy(r"(?<!\bvs)(?<!\b[ap]\.m)(?<!approx)(?<!\bref)[.?!]\s", re.IGNORECASE)
@@ -178,6 +179,7 @@ def results_after(page: DatedText, name: Name, stop: int, *, dates_lead: bool) -
         is_earlier = bool(
             (_FROM.search(gap) and not SPREAD.search(gap) and DAY not in gap)
             or (found and not found[-1].is_goal and _WAS.search(gap) and not is_today)
+            or (not found and _AGO.search(gap) and not is_today and "," not in gap)
             or _ARROW.match(text, at)
         )
         found.append(result._replace(is_goal=is_target, is_earlier=is_earlier))

@@ -312,6 +312,12 @@ def test_every_value_stands_on_a_number(pieces, joint):
             "ldl 91 2022-06-02; a1c 5.2 2022-06-02; ldl 88",
         ),
         ("Labs\n\t02Jun2022\t04Oct2020\nLDL\t91\t120", "ldl 91 2022-06-02; ldl 120 2020-10-04"),
+        ("Says his A1c last month was 7.1", "a1c 7.1 ?"),
+        ("Healthy numbers\nBMI: 18.5 to 24.9", ""),
+        (
+            "Component 6/2/2022 1/4/2021  LDL 61 93    BMI 26",
+            "ldl 61 2022-06-02; ldl 93 2021-01-04; bmi 26",
+        ),
         ("Billed: A1C LEVEL LT 7.0%", ""),
         ("LDL 0 - 99 mg/dL 81    1. CAD is stable", "ldl 81"),
     ],
