@@ -1,6 +1,6 @@
 """How many cells of the patient table are right, on a folder of charts with known patients.
 
-    python -m benchmarks.patients ../shared [--charts FOLDER] [--verbose] [--model RUN_DIR]
+    python -m benchmarks.patients out [--charts FOLDER] [--verbose] [--model RUN_DIR]
 
 The folder holds an export `notes.csv` or `charts-*.marked` files. The truth has a row a patient.
 """
@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks.common import reliability_table
+from benchmarks.common import DATA, reliability_table
 from cardiorisk import Extractor
 from cardiorisk.cohort.charts import patient_rows
 from cardiorisk.cohort.columns import DISEASES, DRUGS
@@ -128,13 +128,13 @@ def with_unrelated(notes: list[Row], ordinary: Path, seed: int) -> list[Row]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)
-    parser.add_argument("--charts", type=Path, help="default: SHARED/charts")
+    parser.add_argument("--charts", type=Path, default=DATA / "charts")
     parser.add_argument("--truth", type=Path, help="default: truth.csv in the charts' folder")
     parser.add_argument("--model", type=Path, action="append")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--verbose", action="store_true", help="list the wrong cells")
     arguments = parser.parse_args()
-    charts = arguments.charts or arguments.shared / "charts"
+    charts = arguments.charts
     notes, truths = read_notes(charts), read_rows(arguments.truth or charts / "truth.csv")
     longer = with_unrelated(notes, arguments.shared / "open-notes/ordinary/dev", arguments.seed)
     extractor = Extractor(arguments.model)

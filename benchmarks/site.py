@@ -1,6 +1,6 @@
 """What `train --config site` gains from 50 corrected notes in a style that the model has not seen.
 
-    python -m benchmarks.site ../shared [--style shorthand|charts] [--set NAME=VALUE]
+    python -m benchmarks.site out [--style shorthand|charts] [--set NAME=VALUE]
 
 The labels stand in for a reviewer's corrections. The gain is scored on other patients' notes,
 which play no part in training or in keeping the new model.
@@ -71,7 +71,7 @@ def main() -> None:
     parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE")
     arguments = parser.parse_args()
     if arguments.style == "charts":
-        notes = read_corpus([arguments.shared / "charts" / "labelled"]).notes
+        notes = chart_notes()
     else:
         notes = list(map(in_shorthand, dev_notes(arguments.shared)))
     site, others = split_by_patient(notes, 0.5)
