@@ -13,7 +13,7 @@ from bisect import bisect_right
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.common import dev_notes
+from benchmarks.common import chart_notes, dev_notes
 from cardiorisk.cli import main as cardiorisk
 from cardiorisk.pipeline import Pipeline, Settings
 from evaluation.documents import Counts

@@ -28,6 +28,11 @@ def _status(context: NoteContext, stated: list[Evidence]) -> tuple[Label, str] |
         return _CURRENT, words.QUIT_LATELY
     if words.QUIT_LONG_AGO in all_signs and _CURRENT not in sure:
         return _PAST, words.QUIT_LONG_AGO
+    for span in stated:  # who has not quit still smokes
+        if words.SAYS_CURRENT in signs[span] and words.denies_quitting(
+            context.sentence(span).lower()
+        ):
+            return _CURRENT, ""
     if {_EVER, _NEVER} <= sure or statuses - {_EVER, _NEVER} == {_PAST}:
         return _PAST, ""  # "does not smoke", with a smoking history
     return (_CURRENT, "") if statuses == {_CURRENT, _EVER} else None

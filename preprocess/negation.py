@@ -12,7 +12,9 @@ _DENIED_LIST = lazy(
     rf"\b{_PHRASES['list_denial']}\b(?!.*\b{_PHRASES['list_end']}\b"
     r"|.{12,}(?<!or )\b(?:h/o|hx|history)\b)[\w ,/'()-]*$"
 )
-_SCOPE_END = lazy(rf";|(?<!denies)(?<!for)(?<!of):|\b{_PHRASES['scope_end']}\b")
+_SCOPE_END = lazy(
+    rf";|: (?:denies|none?|no),|(?<!denies)(?<!for)(?<!of):|\b{_PHRASES['scope_end']}\b"
+)
 _EXCEPTED = lazy(rf"\b{_PHRASES['exception']} (?:\w+ )?$")
 _REACH = 80
 

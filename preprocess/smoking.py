@@ -47,6 +47,7 @@ _SINCE = lazy(
     r"|\b(?P<long>years|decades) ago"
 )
 _MONTH_AND_YEAR = lazy(r"(?<![\d/])(\d\d?)/(?!52)(3[2-9]|[4-9]\d)\b(?!/)")
+_QUIT_VERBS = ("quit", "stop", "giv")
 _TEENS_OR_MORE = 18
 _YEAR = datetime.timedelta(days=365)
 
@@ -59,13 +60,18 @@ def _is_over_a_year(since: re.Match[str]) -> bool:
     return years > 1 or (years == 1 and not since["under"])
 
 
+def denies_quitting(sentence: str) -> bool:
+    verbs = (verb for verb in _QUIT.finditer(sentence) if verb[0].startswith(_QUIT_VERBS))
+    return any(negation.is_denied(sentence[: verb.start()]) for verb in verbs)
+
+
 def _time_since_quitting(sentence: str, calendar: Calendar) -> str:
     for quit_word in reversed(list(_QUIT.finditer(sentence))):
         lead, rest = sentence[: quit_word.start()], sentence[quit_word.end() :]
         near, rest = lead[-16:] + quit_word[0] + rest[:14], _NOT_SINCE.split(rest)[0][:60]
         if _OTHER_HABIT.search(near) and not re.search("smoking|cig", rest[:30]):
             continue
-        if quit_word[0].startswith(("quit", "stop", "giv")) and (
+        if quit_word[0].startswith(_QUIT_VERBS) and (
             negation.is_denied(lead) or _FAILED.search(lead)
         ):
             return SAYS_CURRENT

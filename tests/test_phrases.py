@@ -77,6 +77,7 @@ def test_phrase(phrase, example):
         "Coronary artery disease (CAD) is stable. His {CAD|affirmed} is mild.",
         "Has dermatomyositis. The {DM|a lookalike in the note} is flaring.",
         "Medication Instructions\n• {aspirin|drugs} 81 mg daily",
+        "Alcohol: Denies, {Tobacco|affirmed} use: Regularly",
         "PMH +DM -{HTN|negated}",
         "A1c {6.8|no temporality} (last 7.9)",
         "Date: 3/21/2016\nBP | {150/95|dated today} | Mar-21-2016",
