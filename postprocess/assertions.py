@@ -3,8 +3,9 @@
 import re
 
 from noteio.schema import ALLERGY_REASON
+from noteio.text import sentence_around
 from noteio.types import Cue, Evidence
-from postprocess.context import NoteContext, corroborated
+from postprocess.context import NoteContext
 from preprocess import assertion
 from preprocess.sections import section_at
 from preprocess.smoking import SAYS_NEVER
@@ -12,6 +13,7 @@ from preprocess.smoking import SAYS_NEVER
 _HISTORY_OF = re.compile(r"(?:s/p|status post|history of|h/o|hx of) (?:an? )?$", re.IGNORECASE)
 _DOSE = re.compile(r" \d+(?:\.\d+)? ?(?:mg|mcg|units)\b", re.IGNORECASE)
 _LEAST_BELIEF, _SOME_BELIEF, _BEYOND_DOUBT = 0.02, 0.2, 0.98
+_SHORTHAND = 5  # characters
 _REASONS = {
     assertion.NEGATED: "negated",
     assertion.DOUBTED: "only suspected, conditional or declined",
@@ -30,6 +32,20 @@ _LIKELY_REASONS = {
     assertion.GENERAL: "probably written for every patient",
     assertion.NO_HEART: "probably about another organ",
 }
+
+
+def _is_jotted(context: NoteContext, cue: Cue) -> bool:
+    """In a sentence of nothing but diagnoses. A handout's are spelt out, each on its own line."""
+    if cue.kind != "mention" or cue.assertion or context.text.startswith("?", cue.end):
+        return False
+    start, end = sentence_around(context.text, cue.start, cue.end)
+    names = [c for c in context.cues(cue._replace(start=start, end=end)) if c.kind == "mention"]
+    letters = sum(map(str.isalpha, context.text[start:end].replace(" and ", "")))
+    is_shorthand = any(name.end - name.start <= _SHORTHAND for name in names)
+    is_item = (
+        "\n" in context.text[max(0, start - 1) : end + 2] and len(context.text) > end - start + 2
+    )
+    return letters <= sum(name.end - name.start for name in names) and (is_shorthand or not is_item)
 
 
 def _is_plainly_stated(context: NoteContext, cue: Cue) -> bool:
@@ -55,10 +71,11 @@ def _in_context(context: NoteContext, span: Evidence) -> Evidence:
     if is_overruled and all(cue.assertion in against for cue in cues):
         return span._replace(reason=_REASONS[cues[0].assertion])
     is_confirmed = span.confidence >= _LEAST_BELIEF and any(
-        cue.assertion == assertion.CONFIRMED and cue.kind != "smoking" for cue in cues
+        (cue.assertion == assertion.CONFIRMED and cue.kind != "smoking") or _is_jotted(context, cue)
+        for cue in cues
     )
     is_plain = span.confidence >= _SOME_BELIEF and any(_is_plainly_stated(context, c) for c in cues)
-    return corroborated(span) if is_confirmed or is_plain else span
+    return context.corroborated(span) if is_confirmed or is_plain else span
 
 
 def apply(context: NoteContext, spans: list[Evidence]) -> list[Evidence]:

@@ -2,7 +2,7 @@
 
 from noteio.schema import Label
 from noteio.types import Cue, Evidence
-from postprocess.context import NoteContext, corroborated
+from postprocess.context import NoteContext
 from preprocess.family import DISTANT, NO_AGE, PRESENT
 from preprocess.vocabulary import LOOKALIKE, holds_name_of
 
@@ -81,7 +81,7 @@ def family_history(context: NoteContext, spans: list[Evidence]) -> list[Evidence
         verdicts = [cue for cue in context.cues(span) if cue.label == PRESENT]
         if early := [cue for cue in verdicts if not cue.reason]:
             span = span._replace(value=early[0].value)
-            return corroborated(span) if span.confidence >= _CONCEIVABLE else span
+            return context.corroborated(span) if span.confidence >= _CONCEIVABLE else span
         if verdicts and verdicts[0].reason not in (NO_AGE, DISTANT):
             return span._replace(value=verdicts[0].value, reason=verdicts[0].reason)
         return (

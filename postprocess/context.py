@@ -31,7 +31,7 @@ class NoteContext:
     def _overlapping(self) -> dict[tuple[int, int], list[Cue]]:
         return {}
 
-    def cues(self, span: Evidence) -> list[Cue]:
+    def cues(self, span: Evidence | Cue) -> list[Cue]:
         """The cues that overlap a span. Every rule asks, so the answer is kept."""
         if (found := self._overlapping.get(span[:2])) is None:
             first = bisect_left(self._cue_starts, span.start - _LONGEST_CUE)
@@ -62,7 +62,7 @@ class NoteContext:
         least = self.thresholds.get(span.label.family, DEFAULT_THRESHOLD)
         return not span.reason and span.confidence >= least
 
-
-def corroborated(span: Evidence) -> Evidence:
-    """A span that a parser confirms: the tagger's confidence now counts from a half upwards."""
-    return span._replace(confidence=round((1 + span.confidence) / 2, 4))
+    def corroborated(self, span: Evidence) -> Evidence:
+        """A span that a parser confirms: its confidence now counts from the threshold upwards."""
+        least = max(DEFAULT_THRESHOLD, self.thresholds.get(span.label.family, 0))
+        return span._replace(confidence=round(least + (1 - least) * span.confidence, 4))

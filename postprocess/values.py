@@ -4,7 +4,7 @@ import re
 
 from noteio.schema import Label
 from noteio.types import Evidence
-from postprocess.context import NoteContext, corroborated
+from postprocess.context import NoteContext
 from preprocess.limits import MEASURED
 
 _PLAUSIBLE = 0.15  # what the tagger needs when a parser has found the value too
@@ -25,7 +25,11 @@ def _checked_value(context: NoteContext, span: Evidence) -> Evidence:
     # The tagger learnt the task's limits, so its doubts say nothing about other ones.
     is_plain = any(not cue.assertion for cue in high) and span.label != _GLUCOSE
     is_moved = context.limits.has_moved(span.label.value) and not any(cue.assertion for cue in high)
-    return corroborated(span) if is_moved or (is_plain and span.confidence >= _PLAUSIBLE) else span
+    return (
+        context.corroborated(span)
+        if is_moved or (is_plain and span.confidence >= _PLAUSIBLE)
+        else span
+    )
 
 
 def apply(context: NoteContext, spans: list[Evidence]) -> list[Evidence]:

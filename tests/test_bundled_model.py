@@ -62,6 +62,13 @@ def test_evidence_is_found_once_at_the_end_of_a_long_note():
         assert [text[span.start : span.end] for span in note.evidence] == ["Lipitor"]
 
 
+@pytest.mark.parametrize(
+    ("text", "count"), [("HTN", 1), ("Morbid obesity", 1), ("DM?", 0), ("HTN, DM2\nKnee pain.", 2)]
+)
+def test_jotted_diagnoses_are_stated(pipeline, text, count):
+    assert len(pipeline([Note("1", text)])[0].evidence) == count
+
+
 def test_limits_move_the_line_both_ways():
     def found(**limits):
         (note,) = Pipeline(Settings(limits=Limits(**limits)))(
