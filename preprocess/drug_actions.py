@@ -19,7 +19,7 @@ _BY_SECTION = {
 }  # fmt: skip
 _IF_DENIED = {STOPPED: CONTINUED, RESUMED: STOPPED}
 _PHRASES = phrases("drug_actions")
-_VERB = Choice(_PHRASES, ACTIONS, WORD_START + r"(?:{})(?!\w)")
+_VERB = Choice(_PHRASES, ACTIONS, WORD_START + r"(?:{})(?!\w| date\b)")
 _STATUS = Choice(
     _PHRASES,
     (title for title in _PHRASES if title.startswith("status ")),

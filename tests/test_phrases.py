@@ -78,6 +78,7 @@ def test_phrase(phrase, example):
         "Has dermatomyositis. The {DM|a lookalike in the note} is flaring.",
         "Medication Instructions\n• {aspirin|drugs} 81 mg daily",
         "Alcohol: Denies, {Tobacco|affirmed} use: Regularly",
+        "Drug | Sig | Stop Date | {aspirin|no temporality} 81 mg",
         "PMH +DM -{HTN|negated}",
         "A1c {6.8|no temporality} (last 7.9)",
         "Date: 3/21/2016\nBP | {150/95|dated today} | Mar-21-2016",
