@@ -1,5 +1,6 @@
 """Each reader, writer and interface at a usual size and at ten times that."""
 
+import gc
 import time
 import timeit
 from collections.abc import Callable, Iterator, Sequence
@@ -82,7 +83,12 @@ def _jobs(dev: Sequence[Note], scale: int, folder: Path, extractor: Extractor) -
 
 def _timed(job: Job) -> float:
     """CPU seconds, the least of three runs, so that no import or first use counts."""
-    return min(timeit.repeat(job, forget, time.process_time, repeat=3, number=1))
+
+    def prepare() -> None:
+        gc.enable()  # timeit turns it off
+        forget()
+
+    return min(timeit.repeat(job, prepare, time.process_time, repeat=3, number=1))
 
 
 def growth(shared: Path, scratch: Path, _run: Path) -> Iterator[str]:
