@@ -12,6 +12,7 @@ import random
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -141,8 +142,9 @@ def main() -> None:
     facts = [facts_of(result._tagged, result.model_version) for result in extractor.stream(longer)]
     sets = {"As written": facts[: len(notes)], f"With {UNRELATED_NOTES} unrelated notes": facts}
     counts = Counter[tuple[str, str, bool]]()
-    for name, own in sets.items():
-        for patient, cell in judged(truths, patient_rows(own)):
+    tables = {name: list(patient_rows(own)) for name, own in sets.items()}
+    for name, rows in tables.items():
+        for patient, cell in judged(truths, rows):
             counts[name, cell.group, cell.is_right] += 1
             if arguments.verbose and cell.column and not cell.is_right:
                 print(f"{name}: {patient} {cell.column}: expected {cell.expected}, got {cell.got}")
@@ -153,7 +155,7 @@ def main() -> None:
         pairs = ((counts[name, group, True], counts[name, group, False]) for name in sets)
         shares = (f"{a / (a + b or 1):.0%} ({a} of {a + b})" for a, b in pairs)
         print(f"| {group} | {' | '.join(shares)} |")
-    print(f"\n{reliability(truths, [row for own in sets.values() for row in patient_rows(own)])}")
+    print(f"\n{reliability(truths, chain(*tables.values()))}")
 
 
 if __name__ == "__main__":

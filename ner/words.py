@@ -29,7 +29,6 @@ WORD = re.compile(
     r"[A-Za-z][a-z]{2,40}(?=[A-Z][a-z]{3}|[A-Z]{2,4}\b(?<=HTN|CAD|HLD|.DM))"
     r"|[A-Z]{2,8}(?=[A-Z][a-z]{4})|[^\W\d_]{1,48}|\d{1,12}(?:\.\d{1,6})?|\S"
 )
-_USUAL_GAPS = {"": GLUED, " ": HINT_IDS["space"]}
 
 
 class Words(NamedTuple):
@@ -43,6 +42,10 @@ class Words(NamedTuple):
 
 
 def _spacing(gap: str) -> int:
+    if gap == " ":
+        return HINT_IDS["space"]
+    if not gap:
+        return GLUED
     if not gap.isspace():
         return SKIPPED
     return HINT_IDS[("wide space", "new line", "new paragraph")[min(2, gap.count("\n"))]]
@@ -76,9 +79,7 @@ def words_at(text: str, places: list[tuple[int, int]], preprocessed: Preprocesse
     if not places:
         return words
     gaps = zip([0, *words.ends], words.starts, strict=False)
-    words.hints[:, SPACING] = [
-        _USUAL_GAPS.get(text[end:start]) or _spacing(text[end:start]) for end, start in gaps
-    ]
+    words.hints[:, SPACING] = [_spacing(text[end:start]) for end, start in gaps]
     words.hints[:, CASE] = list(map(_case, words.texts))
     if words.starts[0] == 0:
         words.hints[0, SPACING] = HINT_IDS["new line"]

@@ -54,25 +54,23 @@ def dates(context: NoteContext, spans: list[Evidence]) -> list[Evidence]:
     ]
 
 
-def _is_listed_as_stopped(context: NoteContext, span: Evidence) -> bool:
-    """In a row of its own, by that row's status or its list's heading."""
-    return (
-        any({cue.temporality, cue.course} <= _STOPS for cue in context.own_cues(span))
-        and section_at(context.preprocessed.sections, span.start).kind.endswith("drugs")
-        and bool(_OPENS_ROW.search(context.text[max(0, span.start - 16) : span.start]))
-    )
+def _has_own_row(context: NoteContext, span: Evidence) -> bool:
+    """In a list of drugs, where a status or the heading leaves no doubt."""
+    is_listed = section_at(context.preprocessed.sections, span.start).kind.endswith("drugs")
+    return is_listed and bool(_OPENS_ROW.search(context.text[max(0, span.start - 16) : span.start]))
 
 
 def _drug_times(context: NoteContext, mentions: list[Evidence]) -> tuple[str, ...]:
     before, during, after = map(list, zip(*map(_scores, mentions), strict=True))
     stops = [
-        _scores(span)[TIMES.index(AFTER)]
+        span
         for span in mentions
         if any({c.temporality, c.course} <= _STOPS for c in context.own_cues(span))
     ]
-    if any(_is_listed_as_stopped(context, span) for span in mentions):
+    if any(_has_own_row(context, span) for span in stops):
         return likely_times([1.0, fmean(during), 0.0])
-    times = likely_times([fmean(before), fmean(during), fmean(stops or after)])
+    after = [_scores(span)[TIMES.index(AFTER)] for span in stops] or after
+    times = likely_times([fmean(before), fmean(during), fmean(after)])
     is_dose_change = any(c.is_old_strength for span in mentions for c in context.own_cues(span))
     goes_on = times == (BEFORE, AFTER) or (is_dose_change and BEFORE in times)
     return TIMES if goes_on and not stops else times

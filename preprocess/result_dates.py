@@ -4,11 +4,9 @@ import calendar
 import datetime
 import re
 from bisect import bisect_left
-from collections import defaultdict
 from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise
-from operator import sub
 from typing import NamedTuple
 
 from noteio.dates import find_dates
@@ -111,12 +109,6 @@ def _without_year(match: re.Match[str], today: datetime.date | None, order: str)
     return Written(*match.span(), first, last)
 
 
-def _is_day_over_year(text: str, day: Written, year: Written) -> bool:
-    columns = [d.start - text.rfind("\n", max(0, d.start - _ROW), d.start) for d in (day, year)]
-    is_year = year.end - year.start == 4 and year.first != year.last
-    return is_year and bool(day.first) and day.first == day.last and abs(sub(*columns)) < 3
-
-
 def _masked(text: str, dates: list[Written], mask: str = DAY) -> str:
     pieces, at = [], 0
     for date in dates:
@@ -125,25 +117,35 @@ def _masked(text: str, dates: list[Written], mask: str = DAY) -> str:
     return "".join(pieces) + text[at:]
 
 
+def _by_line(text: str, dates: list[Written]) -> list[list[Written]]:
+    lines: list[list[Written]] = []
+    for date in dates:
+        if not lines or text.find("\n", lines[-1][-1].end, date.start) >= 0:
+            lines.append([])
+        lines[-1].append(date)
+    return lines
+
+
+def _is_day_over_year(text: str, day: Written, year: Written) -> bool:
+    top, under = (d.start - text.rfind("\n", max(0, d.start - _ROW), d.start) for d in (day, year))
+    is_year = year.end - year.start == 4 and year.first != year.last
+    return is_year and bool(day.first) and day.first == day.last and abs(top - under) < 3
+
+
 def _with_stacked_years(text: str, dates: list[Written]) -> tuple[str, list[Written]]:
     """Column headings in two lines, with "Jun 20" over "2023", as one date each."""
-    lines: dict[int, list[Written]] = defaultdict(list)
-    for date, before in zip(dates, [None, *dates], strict=False):
-        if not before or text.find("\n", before.end, date.start) >= 0:
-            line = lines[date.start]
-        line.append(date)
-    changed: dict[Written, Written | None] = {}
-    for days, years in pairwise(lines.values()):
+    whole, used = {}, set()
+    for days, years in pairwise(_by_line(text, dates)):
+        pairs = list(zip(days, years, strict=False))
         is_stacked = len(days) == len(years) and text.count("\n", days[0].end, years[0].start) == 1
-        if is_stacked and all(map(_is_day_over_year, [text] * len(days), days, years)):
-            for day, year in zip(days, years, strict=True):
+        if is_stacked and all(_is_day_over_year(text, *pair) for pair in pairs):
+            for day, year in pairs:
                 assert day.first and year.first
                 with suppress(ValueError):  # 29 February
-                    whole = day.first.replace(year=year.first.year)
-                    changed |= {day: day._replace(first=whole, last=whole), year: None}
-    gone = [date for date, new in changed.items() if not new]
-    kept = (changed.get(date, date) for date in dates)
-    return _masked(text, sorted(gone), " "), [date for date in kept if date]
+                    date = day.first.replace(year=year.first.year)
+                    whole[day] = day._replace(first=date, last=date)
+                    used.add(year)
+    return _masked(text, sorted(used), " "), [whole.get(d, d) for d in dates if d not in used]
 
 
 class DatedText:
