@@ -14,6 +14,8 @@ from preprocess.family import find_family_history
 from preprocess.layout import unflattened
 from preprocess.note_facts import setting, with_note_facts
 from preprocess.patterns import lazy
+from preprocess.row_dates import with_row_dates
+from preprocess.visit import visit_day
 from preprocess.sections import find_sections, section_at
 from preprocess.smoking import smoking_sign
 from preprocess.values import MEASURED, TASK_LIMITS, Limits, find_values
@@ -85,13 +87,18 @@ def preprocess(
     text: str, limits: Limits = TASK_LIMITS, date: datetime.date | None = None, date_order: str = ""
 ) -> Preprocessed:
     date_order = date_order or shown_order(text, date)
-    lines, today = unflattened(text), date or record_date(text, date_order)
+    lines = unflattened(text)
     lowered, terms = lower_case(lines), redefined(text, find_terms(lines))
+    today = date or record_date(text, date_order)
+    if terms and not today:
+        today = visit_day(lower_case(text), date_order)
     sections = find_sections(lines, terms)
     reader = _Reader(lines, lowered, sections, temporality.Calendar(today, date_order))
     values, measurements = find_values(text, terms, limits, today, date_order)
     cues = [term for term in terms if term.kind != "measure"] + values
-    cues = with_note_facts(lowered, [c if c.reason else reader.read(c) for c in cues], sections)
+    cues = [cue if cue.reason else reader.read(cue) for cue in cues]
+    cues = with_row_dates(lower_case(text), cues, sections, reader.calendar)
+    cues = with_note_facts(lowered, cues, sections)
     cues += find_family_history(lines, lowered, terms, sections)
     cues.sort(key=lambda cue: (cue.start, -cue.end))
     measurements = list(filter(reader.is_patients, measurements))
