@@ -112,6 +112,7 @@ class Cue(NamedTuple):
     course: str = ""  # what all the note's mentions say of this drug, disease or smoking
     note_fact: str = ""  # "missing from the drug list", "heart in the note", ...
     is_old_strength: bool = False  # stopped, while another strength of the drug goes on
+    is_dated: bool = False  # a drug whose temporality comes from the dates in its row
 
     @property
     def stands_for(self) -> Label | None:

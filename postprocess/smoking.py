@@ -1,9 +1,13 @@
 """One smoking status for a note."""
 
+from itertools import islice
+
+from noteio.dates import find_dates
 from noteio.schema import Label
 from noteio.types import Evidence
 from postprocess.context import NoteContext
 from preprocess import smoking as words
+from preprocess.row_dates import row_at
 
 _CURRENT, _PAST, _EVER, _NEVER = (Label("SMOKER", s) for s in ("current", "past", "ever", "never"))
 _TURNS = {words.RELAPSED, words.QUIT_LONG_AGO}
@@ -12,6 +16,16 @@ _SURE = 0.9
 
 def _stated(context: NoteContext, spans: list[Evidence]) -> list[Evidence]:
     return [span for span in spans if span.label.tag == "SMOKER" and context.counts(span)]
+
+
+def _latest_row(context: NoteContext, stated: list[Evidence]) -> Label | None:
+    """The status with the latest date, in a table that gives several."""
+    rows = []
+    for span in stated:
+        row = row_at(context.text, span.start)
+        if span.label != _NEVER and ("|" in row or "\t" in row):
+            rows += [(date.first, span.label) for date in islice(find_dates(row), 1)]
+    return max(rows)[1] if len({label for _, label in rows}) > 1 else None
 
 
 def _status(context: NoteContext, stated: list[Evidence]) -> tuple[Label, str] | None:
@@ -26,6 +40,8 @@ def _status(context: NoteContext, stated: list[Evidence]) -> tuple[Label, str] |
         return _CURRENT, words.RELAPSED
     if words.QUIT_LATELY in all_signs:
         return _CURRENT, words.QUIT_LATELY
+    if len(statuses) > 1 and (latest := _latest_row(context, stated)):
+        return latest, ""
     if words.QUIT_LONG_AGO in all_signs and _CURRENT not in sure:
         return _PAST, words.QUIT_LONG_AGO
     for span in stated:  # who has not quit still smokes

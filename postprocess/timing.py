@@ -6,15 +6,16 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from noteio.schema import AFTER, BEFORE, DURING, TIMES, Label, likely_times
-from noteio.types import Evidence
+from noteio.types import Cue, Evidence
 from postprocess.context import NoteContext
 from preprocess import temporality
-from preprocess.drug_actions import STOPPED, STOPPED_EARLIER
+from preprocess.drug_actions import STARTED, STOPPED, STOPPED_EARLIER
 from preprocess.sections import section_at
 from preprocess.values import MEASURED
 
 _FAIRLY_SURE = 0.75
 _STOPS = {STOPPED, STOPPED_EARLIER}
+_STAYS = ("discharge note", "emergency note", "inpatient note")
 _OPENS_ROW = re.compile(r"(?:\n|  )[^A-Za-z]*\Z")
 _TELLING = (temporality.NEW, temporality.RESOLVED)
 _BY_DATE = {temporality.DATED_EARLIER: (BEFORE,), temporality.DATED_TODAY: (DURING,)}
@@ -60,8 +61,20 @@ def _has_own_row(context: NoteContext, span: Evidence) -> bool:
     return is_listed and bool(_OPENS_ROW.search(context.text[max(0, span.start - 16) : span.start]))
 
 
+def _by_row_dates(cues: list[Cue], during: float) -> tuple[str, ...]:
+    """Each order adds its own times. Only the tagger knows if a new drug was also given."""
+    actions = {cue.temporality for cue in cues}
+    if actions == {STARTED}:
+        return likely_times([0.0, during, 1.0])
+    return TIMES if actions - _STOPS else (BEFORE, DURING) if STOPPED in actions else (BEFORE,)
+
+
 def _drug_times(context: NoteContext, mentions: list[Evidence]) -> tuple[str, ...]:
     before, during, after = map(list, zip(*map(_scores, mentions), strict=True))
+    cues = [cue for span in mentions for cue in context.own_cues(span)]
+    if cues and all(cue.is_dated for cue in cues):
+        is_stay = context.preprocessed.setting in _STAYS
+        return _by_row_dates(cues, fmean(during) if is_stay else 0.0)
     stops = [
         span
         for span in mentions
@@ -71,7 +84,7 @@ def _drug_times(context: NoteContext, mentions: list[Evidence]) -> tuple[str, ..
         return likely_times([1.0, fmean(during), 0.0])
     after = [_scores(span)[TIMES.index(AFTER)] for span in stops] or after
     times = likely_times([fmean(before), fmean(during), fmean(after)])
-    is_dose_change = any(c.is_old_strength for span in mentions for c in context.own_cues(span))
+    is_dose_change = any(cue.is_old_strength for cue in cues)
     goes_on = times == (BEFORE, AFTER) or (is_dose_change and BEFORE in times)
     return TIMES if goes_on and not stops else times
 

@@ -35,7 +35,8 @@ _PATIENTS_OWN = lazy(
     r"(?:\b(?:patient|pt|(?:him|her)self)|^(?:un)?like [^,]+, s?he) (?:also )?(?:has|is|was|had) "
     rf"{negation.FILLERS}$|\b(?:says|reports|states|notes) (?:that )?(?:his|her) $"
 )
-_COMPANION = lazy(rf"\b{_PHRASES['companion']} (?:his |her |the )?$")
+COMPANION = rf"\b{_PHRASES['companion']} (?:his |her |an? |the )?$"
+_COMPANION = lazy(COMPANION)
 _HAS = lazy(rf"(?:'s)?(?: who| also)? (?:{_PHRASES['has']}|(?:premature |early )?$)")
 _IN = lazy(r" (?:runs )?in (?:his |her |the |both |a )?(family)?")
 # A family's table, whose row gives the disease and then the relative.
@@ -90,7 +91,7 @@ def assertion(before: str, word: str, after: str, *, kind: str, section: str, an
         return NEGATED
     if section in _BY_SECTION:
         return _BY_SECTION[section]
-    if _DOUBTED.search(before[-80:]):
+    if _DOUBTED.search(before[-80:]) and not before.endswith("known "):
         return DOUBTED
     if whose and kind == "mention" and _PATIENTS_OWN.search(before):
         return CONFIRMED

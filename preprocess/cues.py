@@ -1,6 +1,7 @@
 """Everything that rules can see in a note before the encoder reads it."""
 
 import datetime
+from bisect import bisect_left
 from dataclasses import dataclass
 
 from noteio.dates import record_date, shown_order
@@ -15,14 +16,16 @@ from preprocess.layout import unflattened
 from preprocess.note_facts import setting, with_note_facts
 from preprocess.patterns import lazy
 from preprocess.row_dates import with_row_dates
-from preprocess.visit import visit_day
 from preprocess.sections import find_sections, section_at
 from preprocess.smoking import smoking_sign
 from preprocess.values import MEASURED, TASK_LIMITS, Limits, find_values
+from preprocess.visit import visit_calendar
 from preprocess.vocabulary import find_terms
 
 _REACH, _LIST_REACH, _LIST_COMMAS = 160, 600, 6  # a review of systems denies a long list at once
 _CHOICE_END = lazy(r"  |[\t\n\[\]☐-☒■□○●]")
+_CELL_END = lazy(r" \| |\w\t")
+_LIST_MARKS = (", ", "; ")
 _ROW_REACH = 220
 # When smoking ended, in the next sentence or in a field of the next few lines.
 _QUIT_SEQUEL = lazy(
@@ -40,21 +43,30 @@ class _Reader:
     lowered: str
     sections: list[Section]
     calendar: temporality.Calendar
+    next_in_list: list[int]  # where a drug follows a comma, and the end of the text
 
     def _sentence(self, cue: Cue | Measurement, *, of_smoking: bool = False) -> tuple[str, str]:
         text = self.text
         start, end = sentence_around(text, cue.start, cue.end, before=_REACH, after=90)
         if cue.start - start == _REACH and text.count(",", start, cue.start) >= _LIST_COMMAS:
             start, _ = sentence_around(text, cue.start, cue.end, before=_LIST_REACH, after=0)
+        if text.find("\n", start, end) >= 0 and _CELL_END.search(
+            text, start, end
+        ):  # rows never wrap
+            start = max(start, text.rfind("\n", start, cue.start) + 1)
+            end = cue.end + len(text[cue.end : end].partition("\n")[0])
         if of_smoking and (sequel := _QUIT_SEQUEL.match(self.lowered, end)):
             end = sequel.end()
         return self.lowered[start : cue.start], self.lowered[cue.end : end]
 
     def _row(self, cue: Cue, before: str) -> str:
         """The rest of a list's row, and a status in brackets before it."""
-        rest = self.lowered[cue.end : cue.end + _ROW_REACH].partition("\n")[0]
+        following = self.next_in_list[bisect_left(self.next_in_list, cue.end)]
+        rest = self.lowered[cue.end : min(following, cue.end + _ROW_REACH)].partition("\n")[0]
         lead = before.rpartition("\n")[2]
-        return f"{lead}.{rest}" if len(lead) < _REACH // 4 else ""
+        if len(lead) >= _REACH // 4:
+            return ""
+        return f".{rest}" if lead.endswith(_LIST_MARKS) else f"{lead}.{rest}"
 
     def read(self, cue: Cue) -> Cue:
         """The cue with what its sentence, or its form, says of it."""
@@ -89,15 +101,16 @@ def preprocess(
     date_order = date_order or shown_order(text, date)
     lines = unflattened(text)
     lowered, terms = lower_case(lines), redefined(text, find_terms(lines))
-    today = date or record_date(text, date_order)
-    if terms and not today:
-        today = visit_day(lower_case(text), date_order)
     sections = find_sections(lines, terms)
-    reader = _Reader(lines, lowered, sections, temporality.Calendar(today, date_order))
-    values, measurements = find_values(text, terms, limits, today, date_order)
+    calendar = visit_calendar(lowered, date or record_date(text, date_order), date_order)
+    listed = [
+        t.start for t in terms if t.kind == "drug" and lines.endswith(_LIST_MARKS, 0, t.start)
+    ]
+    reader = _Reader(lines, lowered, sections, calendar, [*listed, len(text)])
+    values, measurements = find_values(text, terms, limits, calendar)
     cues = [term for term in terms if term.kind != "measure"] + values
     cues = [cue if cue.reason else reader.read(cue) for cue in cues]
-    cues = with_row_dates(lower_case(text), cues, sections, reader.calendar)
+    cues = with_row_dates(lowered, cues, sections, calendar)
     cues = with_note_facts(lowered, cues, sections)
     cues += find_family_history(lines, lowered, terms, sections)
     cues.sort(key=lambda cue: (cue.start, -cue.end))

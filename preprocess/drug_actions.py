@@ -34,6 +34,10 @@ _LEAD_TO_PASSIVE = lazy(
     r"|both|also|now|then|on|therefore|subsequently|temporarily|permanently) )+"
     r"|(?:[\d./]+ ?(?:mg|units)? ?\w{0,5} ?)?[-(:,]? ?(?:on )?"
 )
+# A remark in brackets, as in "aspirin 81 mg (to stop), ...", is of the drug before it alone.
+_OPENS_REMARK = lazy(r"(?: [\d./]+ ?\w{0,5}(?: \w{1,7})?)? ?[(\[](?:to |will |please |now )?")
+_REST_OF_REMARK = lazy(r"(?: today| now)?[)\],]")
+_ENDS_REMARK = lazy(r"[^(\[\n]*(?<![ ,]\d)[)\]]")
 _REPLACED = lazy(r" (?:was |is |will be )?(?:switch|chang|replac|convert)\w+ (?:to|with|by) [a-z]")
 _NOT_REALLY_STOPPED = whole_words(_PHRASES["not_really_stopped"])
 _REORDERED = whole_words(_PHRASES["reordered"])
@@ -48,7 +52,8 @@ def _by_verb_before(before: str) -> str:
     verb, gap = verbs[-1], before[verbs[-1].end() :]
     if verb[0] in ("home", "taking") and len(verbs) > 1 and verb.start() - verbs[-2].end() < 8:
         verb = verbs[-2]  # "stop taking", "hold her home ..."
-    is_of_another = _PARTICIPLE.search(verb[0]) and re.match(r" ?[,)]| and\b", gap)
+    is_of_another = _PARTICIPLE.search(verb[0]) and re.match(r" ?,| and\b", gap)
+    is_of_another = is_of_another or _ENDS_REMARK.match(gap)
     is_in_reach = len(gap) < _LONGEST_GAP or "," in gap or "and" in gap
     if is_of_another or _BREAK.search(gap) or not is_in_reach:
         return ""
@@ -61,6 +66,9 @@ def _by_verb_after(after: str) -> str:
     if _REPLACED.match(after):
         return STOPPED
     verb = _VERB.pattern.search(after, 0, 70)
+    opens = verb and _OPENS_REMARK.fullmatch(after, 0, verb.start())
+    if verb and opens and _REST_OF_REMARK.match(after, verb.end()):
+        return _VERB.title(verb)
     if not verb or not _PARTICIPLE.search(verb[0]) or _BREAK.search(after, 0, verb.start()):
         return ""
     return _VERB.title(verb) if _LEAD_TO_PASSIVE.fullmatch(after[: verb.start()].lstrip()) else ""

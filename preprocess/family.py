@@ -7,6 +7,7 @@ from noteio.schema import Label
 from noteio.text import sentence_around
 from noteio.types import Cue, Section
 from preprocess import anatomy, forms, negation
+from preprocess.assertion import COMPANION
 from preprocess.patterns import lazy
 from preprocess.relatives import RELATIVE
 from preprocess.sections import section_at
@@ -37,7 +38,7 @@ _CLAUSE_BREAK = lazy(r"[,;]| and | but | then ")
 _REST_OF_HEADING = lazy(r"[ :]*\n")
 _ANSWERED_YES = lazy(r"\?\s{1,8}(?:a: ?)?y(?:es)?\b[^.?\n]{0,60}")
 _LEADS_TO_RELATIVE = lazy(r"(?:\bin (?:\w+ ){0,2}|\(|\?.*)$", re.DOTALL)
-_ASIDE = lazy(r",|\b(?:by|per|with) (?:his |her |a |the )?$")  # "an MI, found by his wife"
+_ASIDE = lazy(f",|{COMPANION}")  # "an MI, found by his wife"
 _LIST_REACH = 120
 _LIMIT_MEN, _LIMIT_WOMEN = 55, 65
 

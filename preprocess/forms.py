@@ -108,7 +108,7 @@ def _by_words(before: str, after: str) -> str:
         return NO
     if _WORD.match(before.lstrip(" \t•*-")):
         found = last_match(_WORD, before)
-    elif _IS_AN_ANSWER.search(before):
+    elif _IS_AN_ANSWER.search(before) and not after.startswith(":"):
         return ""
     elif not (found := _ANSWER.match(after)):
         later = _LATER_ANSWER.match(after)

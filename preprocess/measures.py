@@ -146,6 +146,11 @@ def _checked(text: str, name: Name) -> Name:
     return name._replace(test=OTHER) if is_other else name
 
 
+def _is_method(text: str, name: Name) -> bool:
+    """As in "HbA1c, fingerstick"."""
+    return text[name.start : name.start + 6].lower() == "finger"
+
+
 def find_names(text: str, terms: list[Cue]) -> list[Name]:
     """The names of tests, with "Cholesterol, LDL" and "BP systolic" as one."""
     names: list[Name] = []
@@ -161,7 +166,7 @@ def find_names(text: str, terms: list[Cue]) -> list[Name]:
                     "cholesterol": ("cholesterol", "ldl", "hdl", OTHER),
                     PRESSURE: PRESSURES,
                 }
-                is_filler = vague.test == "glucose" and vague.is_weak
+                is_filler = vague.test == "glucose" and (vague.is_weak or _is_method(text, vague))
                 if exact.test in narrower.get(vague.test, (vague.test,)) or is_filler:
                     is_weak = exact.is_weak and (vague.is_weak or is_filler)
                     name = Name(names.pop().start, name.end, exact.test, is_weak)

@@ -24,6 +24,7 @@ _WORDS_BEFORE_COLON = re.compile(r"(?:[A-Za-z/&]+ ){0,3}[A-Za-z/&]+$")
 _PARAGRAPH_END = re.compile(r"[^\s=*\]-][ \t]*\n[ \t]*\n")
 _FIRST_LINE = re.compile(r"[ \t]*[^\s][^\n]{0,400}\n")
 _BULLETS = re.compile(r"\s*\n(?:[ \t]*[•*-][^\n]*\n?(?:(?:[ \t]+\S|[a-z])[^\n]*\n?)*+)++")
+_OF_A_RELATIVE = re.compile(r"(?:first )?name|age|living|deceased|cause|health issues", re.I)
 _START = itemgetter(0)
 _LONGEST_HEADING, _MOST_WORDS, _WRAPPED_LENGTH = 41, 4, 58
 
@@ -85,7 +86,7 @@ def _end_of_closed(text: str, section: Section, limit: int) -> int | None:
 def _is_item(text: str, label: Section, section: Section, terms: list[Cue]) -> bool:
     """Whether words before a colon are only an item of the closed section that they stand in."""
     line = text[label.start : label.body + 60].partition("\n")[0]
-    if section.kind == "family" and RELATIVE.search(line):
+    if section.kind == "family" and (RELATIVE.search(line) or _OF_A_RELATIVE.match(line)):
         return True
     is_block = not re.search(r"\w", text[section.body : section.body + 80].partition("\n")[0])
     term = bisect_left(terms, (label.start,))

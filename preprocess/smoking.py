@@ -3,6 +3,7 @@
 import datetime
 import re
 
+from noteio.dates import Period
 from preprocess import negation
 from preprocess.patterns import lazy
 from preprocess.phrases import phrases, whole_words
@@ -60,9 +61,19 @@ def _is_over_a_year(since: re.Match[str]) -> bool:
     return years > 1 or (years == 1 and not since["under"])
 
 
+def _is_denied(quit_word: re.Match[str]) -> bool:
+    lead = quit_word.string[: quit_word.start()]
+    return quit_word[0].startswith(_QUIT_VERBS) and negation.is_denied(lead)
+
+
 def denies_quitting(sentence: str) -> bool:
-    verbs = (verb for verb in _QUIT.finditer(sentence) if verb[0].startswith(_QUIT_VERBS))
-    return any(negation.is_denied(sentence[: verb.start()]) for verb in verbs)
+    return any(map(_is_denied, _QUIT.finditer(sentence)))
+
+
+def since_quitting(quit_date: Period, today: datetime.date) -> str:
+    if today - quit_date.first <= _YEAR:
+        return QUIT_LATELY
+    return QUIT_LONG_AGO if today - quit_date.last > _YEAR else ""
 
 
 def _time_since_quitting(sentence: str, calendar: Calendar) -> str:
@@ -71,18 +82,14 @@ def _time_since_quitting(sentence: str, calendar: Calendar) -> str:
         near, rest = lead[-16:] + quit_word[0] + rest[:14], _NOT_SINCE.split(rest)[0][:60]
         if _OTHER_HABIT.search(near) and not re.search("smoking|cig", rest[:30]):
             continue
-        if quit_word[0].startswith(_QUIT_VERBS) and (
-            negation.is_denied(lead) or _FAILED.search(lead)
-        ):
+        if _is_denied(quit_word) or (quit_word[0].startswith(_QUIT_VERBS) and _FAILED.search(lead)):
             return SAYS_CURRENT
         rest = _MONTH_AND_YEAR.sub(r"\1/\1/\2", rest)  # a day of that month, in either order
         period, since, today = next(calendar.dates(rest), None), _SINCE.search(rest), calendar.today
         if since and not (period and period.start < since.start()):
             return QUIT_LONG_AGO if _is_over_a_year(since) else QUIT_LATELY
         if period and today and period.first <= today:
-            if today - period.first <= _YEAR:
-                return QUIT_LATELY
-            return QUIT_LONG_AGO if today - period.last > _YEAR else ""
+            return since_quitting(period, today)
     return ""
 
 
@@ -100,7 +107,8 @@ def smoking_sign(
     if since := _time_since_quitting(sentence, calendar):
         return since
     clause = last_clause(before)[-40:] + word + first_clause(after)[:30]
-    is_past = _NO_LONGER.search(clause) or ((past := past_time(clause)) and past[0] != "ago")
+    past = past_time(clause)
+    is_past = _NO_LONGER.search(clause) or (past and not past[0].startswith(("ago", "since")))
     if is_past or re.match(r"[^,;]{0,12}, (?:remote|former)", after):
         return SAYS_PAST
     is_answered_no = ":" in after[:16] and negation.has_denial(after.partition(":")[2][:12])

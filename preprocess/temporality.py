@@ -32,10 +32,11 @@ _LONGEST_STAY = datetime.timedelta(days=14)  # a date this near may still belong
 
 
 class Calendar(NamedTuple):
-    """The note's day, and how its dates are written."""
+    """The note's day, how its dates are written, and the first day of the stay that it is about."""
 
     today: datetime.date | None
     order: str = ""
+    admitted: datetime.date | None = None
 
     def dates(self, text: str) -> Iterator[Period]:
         return find_dates(text, near=self.today, order=self.order)
@@ -58,17 +59,19 @@ def time_words(*titles: str) -> str:
     return rf"\b(?:{'|'.join(_PHRASES[title] for title in titles)})\b"
 
 
-def by_period(first: datetime.date, last: datetime.date, today: datetime.date | None) -> str:
+def by_period(first: datetime.date, last: datetime.date, calendar: Calendar) -> str:
+    today, _, admitted = calendar
     if not today:
         return EARLIER
-    if first >= today:
-        return DATED_TODAY if last == today else PLANNED
-    return DATED_EARLIER if today - last > _LONGEST_STAY else EARLIER
+    if first >= (admitted or today):
+        return DATED_TODAY if last <= today else PLANNED if first >= today else EARLIER
+    is_earlier = last < admitted if admitted else today - last > _LONGEST_STAY
+    return DATED_EARLIER if is_earlier else EARLIER
 
 
 def by_date(side: str, calendar: Calendar) -> str:
     periods = list(calendar.dates(side))
-    return by_period(periods[-1].first, periods[-1].last, calendar.today) if periods else ""
+    return by_period(periods[-1].first, periods[-1].last, calendar) if periods else ""
 
 
 @remembered

@@ -58,6 +58,7 @@ _SAME_TEST = lazy(r"\b(?:it (?:is|was)|previous|prior|repeat)\b", re.IGNORECASE)
 _ASIDE = lazy(r" ?\([^()]*\)")
 _CLAUSE = lazy(r"[,;(]|\bbut\b")
 _CELL = lazy(r"[\t|\n]|  ")
+_QUALIFIER = lazy(r", [A-Za-z ]+[\t|][\s|]*")  # "LDL, by calculation | 120"
 _NUMBERED = lazy(r"(?:\n[ \t]*|    (?=#?\d\d?[.)] [A-Z]))#?\d\d?[.)]\s")
 _BEFORE_OWN_DATE = lazy(r"(?:[^\n,;.]|\.\d|,(?= ?\x01| (?:on|in|drawn|done|collected)\b)){0,60}")
 _INTRODUCED = lazy(r"(?:\b(?:on|in|of|from) |\()\Z", re.IGNORECASE)
@@ -101,7 +102,7 @@ def _leads_on(gap: str, name: Name, found: list[Result]) -> bool:
         if len(cells := [cell for cell in _CELL.split(gap) if cell.strip()]) > 1:
             return only_links(" ".join(cells[1:])) or not _WORD.search(cells[-1].lower())
         words = _WORD.findall(gap.lower())
-        is_short = len(words) <= 5 and clause == gap
+        is_short = len(words) <= 5 and (clause == gap or _QUALIFIER.fullmatch(gap) is not None)
         return is_short or not _WORD.search(clause.lower()) or words[-1] in _LINKS
     is_linked = _SAME_TEST.search(clause) or _WORD.search(clause.lower()) and only_links(clause)
     is_linked = bool(is_linked and only_links(" ".join(clause.split()[-3:])))

@@ -1,6 +1,5 @@
 """Measured values: each result of a note with its date, as a cue and as a measurement."""
 
-import datetime
 import re
 from collections.abc import Iterator
 from itertools import pairwise
@@ -12,7 +11,7 @@ from preprocess.measures import PRESSURE
 from preprocess.patterns import lazy
 from preprocess.readings import read_results
 from preprocess.results import Result
-from preprocess.temporality import EARLIER, PLANNED, by_period
+from preprocess.temporality import EARLIER, PLANNED, Calendar, by_period
 
 __all__ = ["MEASURED", "TASK_LIMITS", "Limits", "find_values"]
 
@@ -29,11 +28,11 @@ _OFF_THE_SCALE = {"a1c": 13, "glucose": 400, "triglycerides": 1000}  # ">14" is 
 _JUST_OVER = 0.001
 
 
-def _temporality(result: Result, today: datetime.date | None) -> str:
+def _temporality(result: Result, calendar: Calendar) -> str:
     if not result.date:
         return EARLIER if result.is_earlier else ""
     first, last = result.date.first, result.date.last
-    when = by_period(first, last, today) if first and last else EARLIER
+    when = by_period(first, last, calendar) if first and last else EARLIER
     return "" if when == PLANNED else when
 
 
@@ -71,10 +70,11 @@ def _restated(results: list[Result]) -> set[int]:
 
 
 def find_values(
-    text: str, terms: list[Cue], limits: Limits, today: datetime.date | None, date_order: str
+    text: str, terms: list[Cue], limits: Limits, calendar: Calendar
 ) -> tuple[list[Cue], list[Measurement]]:
     """A cue for every value of the task's tests, high or not, and a measurement of each result."""
-    results = read_results(text, terms, today, date_order)
+    today = calendar.today
+    results = read_results(text, terms, today, calendar.order)
     has_waist = any(result.test == "waist" for result in results)
     is_woman = has_waist and len(_WOMAN.findall(text)) > len(_MAN.findall(text))
     restated = _restated(results)
@@ -100,6 +100,6 @@ def find_values(
                 cues.append(Cue(start, end, "target", label, shown, GOAL))
                 continue
             kind, reason = (label.value, "") if any(above.values()) else ("normal", BELOW_LIMIT)
-            shown, when = result.quantity.bound + shown, _temporality(result, today)
+            shown, when = result.quantity.bound + shown, _temporality(result, calendar)
             cues.append(Cue(start, end, kind, label, shown, reason, temporality=when))
     return cues, measurements

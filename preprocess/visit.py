@@ -1,41 +1,74 @@
-"""The day of the visit, in a text that has no date of its own, such as an EHR's summary."""
+"""The days of the visit or stay that a text is about, from its fields and tables."""
 
 import datetime
+import re
+from collections.abc import Iterator
 
 from noteio.dates import find_dates
 from preprocess.patterns import lazy
+from preprocess.temporality import Calendar
 
+_LEADS_TO_DAY = r"(?:[\s:|,]|date|/time|of|on|for|[a-z]+day){1,12}+(?=[\dadfjmnos])"
+_VISIT = lazy(
+    r"(?:encounter|visit(?: summary)?|seen|date of (?:service|surgery|procedure|exam\w*)"
+    rf"|(?:service|exam\w*) date){_LEADS_TO_DAY}"
+)
+_ADMISSION = lazy(rf"admi(?:t(?:ted)?|ssion)(?=:| date|(?<=of admission)){_LEADS_TO_DAY}")
+_DISCHARGE = lazy(rf"discharged?(?=:| date|(?<=of discharge)){_LEADS_TO_DAY}")
 _TABLE = lazy(
     r"\n\W{0,24}(?:[a-z]+(?: | - )){0,3}?(?:encounters?|visits?|vitals?|vital signs?|measurements)"
     r"(?: (?:history|details|information|list|and \w+))?(?: \([^)\n]*\))?[ :=*-]*\n+"
     r"(?P<rows>(?:[^\n]+\n?){1,40})"
 )
-_FIELD = lazy(
-    r"(?:\n|[|\t]|  )[a-z ,'-]{0,40}?\b(?:encounter|visit(?: summary)?|seen|date of (?:service|surgery|procedure|discharge|exam\w*)"
-    r"|(?:service|discharge|exam\w*) date|discharged(?=:))"
-    r"(?:[\s:|,]|date|/time|of|on|for|[a-z]+day){1,12}+(?P<day>.{6,20})"
-)
-_NOT_YET = lazy(r"schedul|planned|upcoming|future|next|booked|cancel")
+_NOT_YET = r"schedul|planned|upcoming|future|next|booked|cancel"
+_PLANNED = lazy(_NOT_YET)
 _ANOTHER_TIME = lazy(
-    rf"{_NOT_YET.pattern}|follow|return|previous|prior|first|initial|last(?! filed)|reason"
+    rf"{_NOT_YET}|follow|return|previous|prior|first|initial|last(?! filed)|reason|expect|anticip"
     r"|\b(?:s?he|was|will|be)\b"
 )
+_FIELD_START = lazy(r"(?:\A|[\n|\t]|  )[a-z ,'-]{0,40}\Z")
 _NEXT_HEADING = lazy(r"\n[a-z &/,]{4,40}:?\n")
-_YEAR = lazy(r"\d(?:\d\d\d|/\d\d?/\d|-[a-z]{3}-\d)")
+_STAY = lazy(r"inpatient|hospital|admi[ts]")
+_LIKE_A_DAY = lazy(r"\d(?:\d\d\d|/\d\d?/\d|-[a-z]{3}-\d)")
+_LONGEST_STAY = datetime.timedelta(days=90)
 
 
-def visit_day(lowered: str, order: str) -> datetime.date | None:
-    """The latest day that a field gives to the visit, or a table to an encounter or vital signs."""
-    if not _YEAR.search(lowered):
-        return None
-    text, places = "\n" + lowered, []
-    for field in _FIELD.finditer(text):
-        date = next(find_dates(field["day"], order=order), None)
-        if date and not date.start and not _ANOTHER_TIME.search(field[0][: -len(field["day"])]):
-            places.append(field["day"])
-    for table in _TABLE.finditer(text):
+def _days(text: str, order: str) -> list[datetime.date]:
+    return [date.first for date in find_dates(text, order=order) if date.first == date.last]
+
+
+def _fields(label: re.Pattern[str], text: str, order: str) -> Iterator[datetime.date]:
+    """The days that follow a label at the start of a line or a cell."""
+    for field in label.finditer(text):
+        date = next(find_dates(text[field.end() : field.end() + 24], order=order), None)
+        if date and not date.start and date.first == date.last:
+            lead = _FIELD_START.search(text, max(0, field.start() - 42), field.start())
+            if lead and not _ANOTHER_TIME.search(lead[0]):
+                yield date.first
+
+
+def _rows(text: str) -> Iterator[str]:
+    """The encounters and vital signs that tables list as having happened."""
+    for table in _TABLE.finditer(text := "\n" + text):
         if not _ANOTHER_TIME.search(text, table.start(), table.start("rows")):
             rows = _NEXT_HEADING.split(table["rows"])[0].split("\n")
-            places += [row for row in rows if not _NOT_YET.search(row)]
-    dates = (date for place in places for date in find_dates(place, order=order))
-    return max((date.first for date in dates if date.first == date.last), default=None)
+            yield from (row for row in rows if not _PLANNED.search(row))
+
+
+def visit_calendar(lowered: str, today: datetime.date | None, order: str) -> Calendar:
+    """Without `today`, as in an EHR's summary, it is the day of the latest visit or vitals."""
+    if not _LIKE_A_DAY.search(lowered):
+        return Calendar(today, order)
+    admissions = list(_fields(_ADMISSION, lowered, order))
+    discharges = list(_fields(_DISCHARGE, lowered, order))
+    if not today:
+        rows = {row: _days(row, order) for row in _rows(lowered)}
+        visits = [*_fields(_VISIT, lowered, order), *(d for days in rows.values() for d in days)]
+        today = max([*visits, *discharges], default=None)
+        stays = (days for row, days in rows.items() if len(days) == 2 and _STAY.search(row))
+        admissions += [days[0] for days in stays if days[1] == today]
+    admitted = max(admissions, default=None)
+    if not (today and admitted and today - _LONGEST_STAY < admitted <= today):
+        return Calendar(today, order)
+    is_over = any(admitted <= day < today - datetime.timedelta(days=1) for day in discharges)
+    return Calendar(today, order, None if is_over else admitted)

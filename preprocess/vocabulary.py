@@ -25,7 +25,7 @@ _PART = re.compile(r"[a-zβ]+(?:1c)?|\d+")
 _JOINT = r"(?:[ /()-]|\n(?!(?-i:[A-Z][a-z]))){0,3}"  # a capital starts a new line of a list
 _COMBINING = re.compile(
     r"(?: [a-z]+(?:ate|ium|ide)| hcl| besy| mal| succ| pot| [ecx][rl])?"
-    r"(?: ?[-/] ?|\+| [\d.]+ ?(?:mg)?[-/])",
+    r"(?: ?[-/] ?|\+| [\d.]+ ?(?:mg)?[-/]| [\d.]+ mg / )",
     re.IGNORECASE,
 )
 _THIAZIDE_SUFFIX = re.compile(r" hct\b| hctz(?= \d+[/-]\d)", re.IGNORECASE)

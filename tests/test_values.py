@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from noteio.errors import InputError
 from noteio.schema import TESTS
 from preprocess.patterns import lazy
-from preprocess.temporality import DATED_EARLIER, DATED_TODAY, EARLIER
+from preprocess.temporality import DATED_EARLIER, DATED_TODAY, EARLIER, Calendar
 from preprocess.values import TASK_LIMITS, Limits, find_values
 from preprocess.vocabulary import find_terms
 
@@ -18,7 +18,7 @@ TODAY = datetime.date(2022, 6, 15)
 
 
 def read(text, limits=TASK_LIMITS, today=TODAY, order=""):
-    return find_values(text, find_terms(text), limits, today, order)
+    return find_values(text, find_terms(text), limits, Calendar(today, order))
 
 
 def high(text, **options):
