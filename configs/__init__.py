@@ -23,7 +23,7 @@ _POSITIVE = ("epochs", "batch_tokens", "learning_rate", "checkpoint_steps", "ove
 _CHOICES = {
     "precision": ("auto", "bf16", "fp16", "no"),
     "preprocessing": ("builtin", "scispacy"),
-    "pooling": ("first", "mean"),
+    "pooling": ("first", "mean", "merged"),
     "classify": ("", *DEFAULTS),
     "imbalance": ("none", "weights", "oversample"),
 }

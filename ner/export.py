@@ -27,8 +27,9 @@ class _OneWindow(nn.Module):
         super().__init__()
         self.network = network
 
-    def forward(self, ids: Tensor, hints: Tensor, positions: Tensor, lengths: Tensor) -> Tensor:
-        states = self.network.states(ids[None], hints[None], None, positions[None], lengths[None])
+    def forward(self, *arrays: Tensor) -> Tensor:
+        ids, hints, *words = (array[None] for array in arrays)
+        states = self.network.states(ids, hints, None, *words)
         return self.network.scores(states[0])
 
 
@@ -52,8 +53,10 @@ def export(run: Run) -> None:
     """From the run's torch weights."""
     network = load_network(run)
     hints, positions = torch.zeros(20, len(run.hints.columns), dtype=torch.long), torch.arange(1, 8)
-    example = (torch.arange(10, 30), hints, positions, torch.ones_like(positions))
-    axes = dict(zip((*Window.ARRAYS, "scores"), ["tokens"] * 2 + ["words"] * 3, strict=True))
+    sizes = torch.tensor([1] * 16 + [2] * 2)
+    example = (torch.arange(10, 30), hints, positions, torch.ones_like(positions), sizes)
+    lengths = ("tokens", "tokens", "words", "words", "words in view", "words")
+    axes = dict(zip((*Window.ARRAYS, "scores"), lengths, strict=True))
     traced = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(

@@ -24,36 +24,49 @@ class Network(nn.Module):
         if run.scalar_mix:
             self.mix = nn.Parameter(torch.linspace(-3, 0, encoder.config.num_hidden_layers + 1))
 
-    def embed(self, ids: Tensor, hints: Tensor) -> Tensor:
-        embedded: Tensor = self.encoder.get_input_embeddings()(ids)
+    def hinted(self, embedded: Tensor, hints: Tensor) -> Tensor:
         return embedded
 
-    def _nearness(self, ids: Tensor, mask: Tensor | None) -> Tensor:
+    def _nearness(self, tokens: Tensor, mask: Tensor | None) -> Tensor:
         """An attention bias that falls with distance, steeply for some heads, gently for others."""
         slopes = torch.logspace(-1, -5.5, self.encoder.config.num_attention_heads, base=2)
-        places = torch.arange(ids.shape[1], device=ids.device).float()
-        bias = -slopes.to(ids.device)[None, :, None, None] * (places[:, None] - places).abs()
+        places = torch.arange(tokens.shape[1], device=tokens.device).float()
+        bias = -slopes.to(tokens.device)[None, :, None, None] * (places[:, None] - places).abs()
         return bias if mask is None else bias - 1e4 * (1 - mask)[:, None, None, :]
 
-    def encode(self, ids: Tensor, hints: Tensor, mask: Tensor | None, every_layer: bool) -> Any:
+    def encode(
+        self, embedded: Tensor, hints: Tensor, mask: Tensor | None, every_layer: bool
+    ) -> Any:
         return self.encoder(
-            inputs_embeds=self.embed(ids, hints),
-            attention_mask=self._nearness(ids, mask) if self.locality else mask,
+            inputs_embeds=self.hinted(embedded, hints),
+            attention_mask=self._nearness(embedded, mask) if self.locality else mask,
             output_hidden_states=every_layer,
         )
 
     def states(
-        self, ids: Tensor, hints: Tensor, mask: Tensor | None, positions: Tensor, lengths: Tensor
+        self,
+        ids: Tensor,
+        hints: Tensor,
+        mask: Tensor | None,
+        positions: Tensor,
+        lengths: Tensor,
+        sizes: Tensor,
     ) -> Tensor:
         """[window, word, width]"""
-        output = self.encode(ids, hints, mask, every_layer=self.mix is not None)
+        embedded = self.encoder.get_input_embeddings()(ids)
+        if self.pooling == "merged":  # the encoder reads one vector a word
+            ends = sizes.cumsum(dim=1)
+            scale = sizes.clamp(min=1).float().rsqrt()[..., None]
+            embedded = _sums(embedded, ends - sizes, sizes) * scale
+            hints = _at(hints, ends - 1)
+            mask = None if mask is None else (sizes > 0).long()
+            positions = (ends[:, None] <= positions[..., None]).sum(dim=-1)
+        output = self.encode(embedded, hints, mask, every_layer=self.mix is not None)
         tokens: Tensor = output.last_hidden_state.float()
         if self.mix is not None:
             tokens = (torch.stack(output.hidden_states, dim=-1) * self.mix.softmax(0)).sum(-1)
         if self.pooling == "mean":
-            sums = nn.functional.pad(tokens.cumsum(dim=1), (0, 0, 1, 0))
-            totals = _at(sums, positions + lengths) - _at(sums, positions)
-            return totals / lengths.clamp(min=1)[..., None]
+            return _sums(tokens, positions, lengths) / lengths.clamp(min=1)[..., None]
         return _at(tokens, positions)
 
     def logits(self, states: Tensor) -> Tensor:
@@ -69,6 +82,12 @@ def _at(tokens: Tensor, positions: Tensor) -> Tensor:
         # An exported model reads one window, for which this is far faster.
         return tokens.index_select(1, positions[0])
     return tokens[torch.arange(len(tokens), device=tokens.device)[:, None], positions]
+
+
+def _sums(tokens: Tensor, positions: Tensor, lengths: Tensor) -> Tensor:
+    """The sum of each word's tokens."""
+    running = nn.functional.pad(tokens.cumsum(dim=1), (0, 0, 1, 0))
+    return _at(running, positions + lengths) - _at(running, positions)
 
 
 class TaggingNetwork(Network):
@@ -88,8 +107,8 @@ class TaggingNetwork(Network):
             self.head.weight.normal_(std=0.01)
             self.head.bias.zero_().view(scheme.layers, -1)[:, len(scheme.families)] = 6.0  # outside
 
-    def embed(self, ids: Tensor, hints: Tensor) -> Tensor:
-        hinted: Tensor = super().embed(ids, hints) + _HINT_SCALE * self.hints(hints).sum(dim=-2)
+    def hinted(self, embedded: Tensor, hints: Tensor) -> Tensor:
+        hinted: Tensor = embedded + _HINT_SCALE * self.hints(hints).sum(dim=-2)
         return hinted
 
     def logits(self, states: Tensor) -> Tensor:

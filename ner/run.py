@@ -15,7 +15,7 @@ from noteio.confidence import Calibration
 from noteio.errors import InputError
 from noteio.schema import LABELS, RULES, Label
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SETTINGS = "run.json"
 TOKENIZER = "tokenizer.json"
 ENCODER_CONFIG = "config.json"

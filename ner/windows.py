@@ -1,8 +1,10 @@
 """Words as subword windows. Each word is read out of exactly one window."""
 
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
+from operator import sub
 from typing import ClassVar
 
 import numpy as np
@@ -17,12 +19,13 @@ _MOST_PIECES = 12  # of one word; more than this is noise, and would crowd a win
 
 @dataclass(frozen=True, slots=True)
 class Window:
-    ARRAYS: ClassVar = ("ids", "hints", "positions", "lengths")
+    ARRAYS: ClassVar = ("ids", "hints", "positions", "lengths", "sizes")
 
     ids: NDArray[np.int64]
     hints: NDArray[np.int64]  # a row a token
     positions: NDArray[np.int64]  # the first token of each word that this window answers for
     lengths: NDArray[np.int64]  # those words' lengths in tokens
+    sizes: NDArray[np.int64]  # the length of every word in view, and 1 for each special token
     first_word: int = 0
 
     @property
@@ -65,10 +68,17 @@ class Windower:
         framed = np.array(self._prefix + ids + self._suffix, dtype=np.int64)
         return framed, np.zeros((len(framed), len(self._columns)), dtype=np.int64)
 
+    def _sizes(self, firsts: list[int], start: int, end: int) -> NDArray[np.int64]:
+        """Of the words whose tokens lie between two places, cut at both."""
+        inner = firsts[bisect_right(firsts, start) : bisect_left(firsts, end)]
+        sizes = map(sub, [*inner, end], [start, *inner])
+        return np.array([*[1] * len(self._prefix), *sizes, *[1] * len(self._suffix)], np.int64)
+
     def truncated(self, words: Words) -> Window:
         """One window that answers for the whole text, at the encoder's summary token."""
         ids, hints = self._framed(list(chain.from_iterable(self._split(words)))[: self.shape.size])
-        return Window(ids, hints, np.array([0 if self._prefix else len(ids) - 1]), np.array([1]))
+        summary = np.array([0 if self._prefix else len(ids) - 1])
+        return Window(ids, hints, summary, np.array([1]), np.ones_like(ids))
 
     def windows(self, words: Words) -> list[Window]:
         """As few windows as will hold the words, of even length."""
@@ -82,6 +92,7 @@ class Windower:
         inner = len(ids) - 2 * context
         count = max(1, -(-inner // (self.shape.size - 2 * context)))
         cuts = [0, *(context + inner * part // count for part in range(1, count)), len(ids)]
+        bounds = firsts.tolist()
         first_words = np.searchsorted(firsts, cuts).tolist()
         windows = []
         for part in range(count):
@@ -92,5 +103,8 @@ class Windower:
             if owned.start < owned.stop:
                 positions = firsts[owned] - start + lead
                 visible = np.minimum(lengths[owned], end - firsts[owned])
-                windows.append(Window(window_ids, window_hints, positions, visible, owned.start))
+                sizes = self._sizes(bounds, start, end)
+                windows.append(
+                    Window(window_ids, window_hints, positions, visible, sizes, owned.start)
+                )
         return windows

@@ -39,7 +39,7 @@ def scores(run, device, notes):
     [("bert",), ("roberta",), ("roberta", "locality=true"), ("modernbert",), ("xlnet",),
      ("roberta", "pooling=mean", "scalar_mix=true", "mlm_epochs=1", "oversample=3"),
      ("bert", "keep_layers=[1]", "feed_forward=16", "width=16", "distil=1.0", "augment=1.0",
-      "scalar_mix=true")],
+      "scalar_mix=true", "pooling=merged")],
     ids=" ".join,
 )  # fmt: skip
 def test_each_architecture_learns_and_its_int8_model_agrees(tiny_run, job):

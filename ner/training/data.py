@@ -138,8 +138,10 @@ class WindowBatches(Sequence[Batch]):
         columns = (self.dataset.data[name] for name in (*Window.ARRAYS, "tags", "times"))
         batch = ([column[row].values.to_numpy() for row in self.rows[index]] for column in columns)
         windows, tags, times = [], [], []
-        for ids, hints, positions, lengths, flat_tags, flat_times in zip(*batch, strict=True):
-            windows.append(Window(ids, hints.reshape(len(ids), -1), positions, lengths))
+        for ids, hints, positions, lengths, sizes, flat_tags, flat_times in zip(
+            *batch, strict=True
+        ):
+            windows.append(Window(ids, hints.reshape(len(ids), -1), positions, lengths, sizes))
             tags.append(flat_tags.reshape(len(positions), -1))
             times.append(flat_times.reshape(len(positions), -1, len(TIMES)))
         return network_inputs(windows) | {"tags": pad(tags), "times": pad(times)}

@@ -66,7 +66,8 @@ def _basis(network: Network, width: int, batches: Iterable[Batch]) -> Tensor:
     """[old width, width]: the states' principal directions, mixed so that all vary alike."""
     spread = torch.zeros(2 * [network.encoder.config.hidden_size])
     for batch in batches:
-        output = network.encode(batch["ids"], batch["hints"], batch["mask"], every_layer=True)
+        embedded = network.encoder.get_input_embeddings()(batch["ids"])
+        output = network.encode(embedded, batch["hints"], batch["mask"], every_layer=True)
         for states in output.hidden_states:
             tokens = states[batch["mask"] > 0]
             spread += tokens.T @ tokens / tokens.square().sum()

@@ -144,6 +144,8 @@ def _train_tagger(job: Job) -> tuple[Run, dict[str, Any]]:
     say(f"The gate keeps {metrics['gate_recall']:.1%} of the development set's evidence.")
 
     loss = TaggingLoss(network, copy.deepcopy(network) if config.distil else None, config.distil)
+    if config.pooling == "merged":  # even if the run that it goes on from reads subwords
+        run, network.pooling = replace(run, pooling=config.pooling), config.pooling
     tagger = Tagger(run, TorchEngine(network))
     task = Tagging(**job.task_fields(loss, network), tagger=tagger, train=train, dev=dev)
     if config.feed_forward or config.width:
