@@ -77,7 +77,7 @@ def assertion(before: str, word: str, after: str, *, kind: str, section: str, an
     if anatomy.is_elsewhere(before, word, after, kind):
         return ELSEWHERE
     whose = _whose(before, after)
-    in_family = section == "family" and kind not in (*MEASURED, "smoking")
+    in_family = section == "family" and kind not in (*MEASURED, "smoking", "drug")
     if whose == OTHERS or (in_family and not _PATIENT.search(before)):
         return OTHERS
     if answer == forms.BLANK:

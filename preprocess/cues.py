@@ -62,7 +62,8 @@ class _Reader:
     def _row(self, cue: Cue, before: str) -> str:
         """The rest of a list's row, and a status in brackets before it."""
         following = self.next_in_list[bisect_left(self.next_in_list, cue.end)]
-        rest = self.lowered[cue.end : min(following, cue.end + _ROW_REACH)].partition("\n")[0]
+        rest = self.lowered[cue.end : min(following, cue.end + _ROW_REACH)]
+        rest = rest.replace("\npatient not taking", "\tpatient not taking").partition("\n")[0]
         lead = before.rpartition("\n")[2]
         if len(lead) >= _REACH // 4:
             return ""

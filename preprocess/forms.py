@@ -24,7 +24,7 @@ _WORD = lazy(rf"(?<![^\s|])(?:(?P<yes>{_YES})|{_NO})(?= ?[\t|]|  | - )")
 # A lone circle is a bullet.
 _HAS_MARK = lazy(r"[\[_☐-☒⊠■◼□◻✓✔(○●](?:(?<![(○●])|(?<=\()[-+x ✓✔yn]|(?<=○).*[○●]|(?<=●).*○)")
 _OPENING = lazy(r"(?:[^\[(☐-☒]*:|[\w /]{0,24}?(?=\([-+]\)))?[\s•*|-]*(?:\d\d?[.)]\s*)?")
-_NEW_FIELD = lazy(r"\. [a-z]|:.*[a-z]")
+_NEW_FIELD = lazy(r"[a-z]\. \Z|\. [a-z]|:.*[a-z]")
 _APART = lazy(r"  |[\t|]")
 _ENDS_FIELD = rf"(?=[ ]?(?:$|[,.;|(\t-]| ))(?! [a-z]|[ ]*[/\t (][ ]*{_EITHER})"
 _ANSWER = lazy(

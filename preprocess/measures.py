@@ -77,7 +77,7 @@ _SLASH, _OVER = lazy(r"/\s?\(?\d\d"), lazy(r"over\s?\(?\d\d")
 _PAIR_COMPANY = lazy(
     r"\b(?:\w{0,2}bps?|b/p|b\.p|pressures?|vitals?|vs|vss|v/s|readings?|re-?check\w*|repeat\w*"
     r"|sitting|seated|standing|supine|lying|orthostat\w+|arms?|[rl]ue|[rl]a|cuff|manual\w*|home"
-    r"|h(?:yper|ypo)tensi\w+|normotensive|htn|hr|pulse|p|heart rate|temp\w*|afebrile|rr|o/e|pe"
+    r"|h(?:yper|ypo)tensi\w+|normotensive|htn|hr|pulse|p|heart rate|temp\w*|afeb(?:rile)?|rr|o/e|pe"
     r"|exam\w*|today|office|clinic|triage|arrival|mm ?\[?hg|systolic|wt|weight|bmi|average\w*)\b",
     re.IGNORECASE,
 )

@@ -26,13 +26,15 @@ _END = r"\bend|stop|discontinue|ceased|quit|resolved|closed|until|through|^\W*to
 _STARTS, _ENDS = lazy(_START), lazy(_END)
 _LABEL = lazy(rf"(?:(?P<start>{_START})|{_END})\w*(?: date| on)?[\s:]*\Z")
 _TO = lazy(r" ?(?:-|to|\.\.) ?")
+_TO_OR_CELL = lazy(r" ?(?:-|to|\.\.|[|\t]) *")
 _UNTITLED = lazy(r"\W*(?:dates?|details)?\W*")
 _SEPARATOR = lazy(r"[|\t]")
+_SEVERAL = lazy(r"^[a-z ]+:.*[,;]|^[a-z /-]+[,;] [a-z]{5}.*[,;]")  # a list on one line
 _GOES_ON = lazy(r"(?<!longer )\b(?:active|current|continue|ongoing)\b")
 _RENEWED = lazy(r"\b(?:refill|renew\w*|reorder\w*)\s*(?:[|\t]|$)")
 _STOPS = (STOPPED, STOPPED_EARLIER)
 _TITLES = lazy(r"[^\d|\t]*[|\t]\D*")
-_LISTS = {"drug": ("drugs", "discharge drugs", "old drugs"), "mention": ("past",)}
+_LISTS = {"drug": ("drugs", "discharge drugs", "old drugs", "stopped drugs"), "mention": ("past",)}
 _KINDS = (*_LISTS, "event", "test", "smoking")
 _ROW, _TABLE = 300, 3000
 
@@ -49,9 +51,10 @@ def _period(row: str, dates: list[Period], header: str) -> tuple[Period | None, 
     for date in dates:
         *cells, lead = _SEPARATOR.split(row[: date.start])
         title = titles[len(cells)] if len(cells) < len(titles) > 1 else ""
-        if label := _LABEL.search(lead[-32:]):
+        is_year = date.end - date.start <= 4  # after a word, it is more often a remark's
+        if not is_year and (label := _LABEL.search(lead[-32:])):
             is_start, is_end = bool(label["start"]), not label["start"]
-        elif start and _TO.fullmatch(row, start.end, date.start):
+        elif start and (_TO if header else _TO_OR_CELL).fullmatch(row, start.end, date.start):
             is_start, is_end = False, True
         elif not lead.strip() and _SEPARATOR.search(row):
             is_start = bool(_STARTS.search(title) or _UNTITLED.fullmatch(title))
@@ -88,7 +91,8 @@ def _drug(cue: Cue, row: str, start: Period | None, end: Period | None, calendar
 def _dated(text: str, cue: Cue, section: Section, calendar: Calendar) -> Cue:
     row = row_at(text, cue.start)
     is_tabular = _SEPARATOR.search(row)
-    if not (is_tabular or cue.kind in _LISTS) or not (dates := list(calendar.dates(row))):
+    is_own = is_tabular or (cue.kind in _LISTS and not _SEVERAL.search(row))
+    if not (is_own and (dates := list(calendar.dates(row)))):
         return cue
     if cue.kind in ("event", "test"):
         when = by_period(dates[0].first, dates[0].last, calendar)

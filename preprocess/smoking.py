@@ -40,7 +40,8 @@ _SPELT = {
 }  # fmt: skip
 _UNITS_A_YEAR = {"de": 0.1, "y": 1, "m": 12, "/1": 12, "w": 52, "/5": 52, "da": 365, "/7": 365}
 _SINCE = lazy(
-    r"(?P<under>(?:less than|under|<|(?:with)?in the (?:past|last)) ?)?"
+    r"(?:(?P<under>less than|under|<|(?:with)?in the (?:past|last)) ?"
+    r"|(?P<over>more than|over|>) ?)?"
     rf"\b(?P<count>\d+(?:\.\d)?|{'|'.join(_SPELT)}|\w+teen|\w+ty(?:[ -]\w+)?)(?:\+| of)?[ -]?"
     r"(?P<unit>decades?|years?|yrs?|y|months?|mos?|mths?|weeks?|wks?|days?|/12|/52|/7)\b"
     r"(?<!a day)(?! old| of)"
@@ -87,7 +88,8 @@ def _time_since_quitting(sentence: str, calendar: Calendar) -> str:
         rest = _MONTH_AND_YEAR.sub(r"\1/\1/\2", rest)  # a day of that month, in either order
         period, since, today = next(calendar.dates(rest), None), _SINCE.search(rest), calendar.today
         if since and not (period and period.start < since.start()):
-            return QUIT_LONG_AGO if _is_over_a_year(since) else QUIT_LATELY
+            lately = SAYS_PAST if since["over"] else QUIT_LATELY  # "more than 30 days ago"
+            return QUIT_LONG_AGO if _is_over_a_year(since) else lately
         if period and today and period.first <= today:
             return since_quitting(period, today)
     return ""

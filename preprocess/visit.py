@@ -15,6 +15,7 @@ _VISIT = lazy(
 )
 _ADMISSION = lazy(rf"admi(?:t(?:ted)?|ssion)(?=:| date|(?<=of admission)){_LEADS_TO_DAY}")
 _DISCHARGE = lazy(rf"discharged?(?=:| date|(?<=of discharge)){_LEADS_TO_DAY}")
+_LEFT = lazy(r"discharge(?s:.){8,32}")
 _TABLE = lazy(
     r"\n\W{0,24}(?:[a-z]+(?: | - )){0,3}?(?:encounters?|visits?|vitals?|vital signs?|measurements)"
     r"(?: (?:history|details|information|list|and \w+))?(?: \([^)\n]*\))?[ :=*-]*\n+"
@@ -60,15 +61,17 @@ def visit_calendar(lowered: str, today: datetime.date | None, order: str) -> Cal
     if not _LIKE_A_DAY.search(lowered):
         return Calendar(today, order)
     admissions = list(_fields(_ADMISSION, lowered, order))
-    discharges = list(_fields(_DISCHARGE, lowered, order))
     if not today:
         rows = {row: _days(row, order) for row in _rows(lowered)}
         visits = [*_fields(_VISIT, lowered, order), *(d for days in rows.values() for d in days)]
-        today = max([*visits, *discharges], default=None)
+        today = max([*visits, *_fields(_DISCHARGE, lowered, order)], default=None)
         stays = (days for row, days in rows.items() if len(days) == 2 and _STAY.search(row))
         admissions += [days[0] for days in stays if days[1] == today]
     admitted = max(admissions, default=None)
     if not (today and admitted and today - _LONGEST_STAY < admitted <= today):
         return Calendar(today, order)
-    is_over = any(admitted <= day < today - datetime.timedelta(days=1) for day in discharges)
-    return Calendar(today, order, None if is_over else admitted)
+    left = (day for told in _LEFT.finditer(lowered) for day in _days(told[0], order)[:1])
+    if not any(admitted <= day < today - datetime.timedelta(days=1) for day in left):
+        return Calendar(today, order, admitted)
+    # A summary may be written days after its stay. Any other note is then of a later visit.
+    return Calendar(today, order, None if "discharge summ" in lowered else today)

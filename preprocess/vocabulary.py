@@ -24,7 +24,7 @@ LOOKALIKE = "a lookalike, not the thing itself"
 _PART = re.compile(r"[a-zβ]+(?:1c)?|\d+")
 _JOINT = r"(?:[ /()-]|\n(?!(?-i:[A-Z][a-z]))){0,3}"  # a capital starts a new line of a list
 _COMBINING = re.compile(
-    r"(?: [a-z]+(?:ate|ium|ide)| hcl| besy| mal| succ| pot| [ecx][rl])?"
+    r"(?: [a-z]+(?:ate|ium|ide)| hcl| phos| besy| mal| succ| pot| [ecx][rl])?"
     r"(?: ?[-/] ?|\+| [\d.]+ ?(?:mg)?[-/]| [\d.]+ mg / )",
     re.IGNORECASE,
 )
