@@ -24,6 +24,12 @@ def cli(capsys):
     return run
 
 
+@pytest.fixture
+def short_head(monkeypatch):
+    """A table's first bytes alone tell its encoding, as if it were a very large one."""
+    monkeypatch.setattr("noteio.readers.plain._TELLING_BYTES", 12)
+
+
 @pytest.fixture(scope="session")
 def tiny_encoder(tmp_path_factory):
     from tiny import make_encoder

@@ -163,10 +163,25 @@ def test_any_language_can_be_asked_for(tmp_path):
     assert cell(tmp_path, "Paciente con diabetes", language="any") == "Paciente con diabetes"
 
 
+def test_mojibake_in_an_export_is_mended(tmp_path):
+    text = "She doesn’t smoke. BMI 31 kg/m². On a β-blocker."
+    assert cell(tmp_path, text.encode().decode("cp1252")) == text
+    assert cell(tmp_path, "Seen with Renée Château.") == "Seen with Renée Château."
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_table_that_starts_in_ascii_may_go_on_in_either_encoding(tmp_path, short_head, encoding):
+    data = "id,text\n1,HTN\n2,doesn’t smoke\n".encode(encoding)
+    assert brief(read(tmp_path, data)) == [("1", "HTN"), ("2", "doesn’t smoke")]
+
+
 def test_a_stray_byte_spoils_nothing_and_other_encodings_take_a_flag(tmp_path):
     data = "BMI 31 kg/m² – café".encode() + b" owner\x92s"
     assert read(tmp_path, data, "a.txt")[0].text == "BMI 31 kg/m² – café owner’s"
     assert read(tmp_path, b"id,text\n1," + data)[0].text == "BMI 31 kg/m² – café owner’s"
+    boxes = "☐ Diabetes ☒ HTN".encode()
+    assert read(tmp_path, boxes + b"\x92", "a.txt")[0].text.startswith(boxes.decode())
+    assert "--encoding" in read(tmp_path, b"id,text\n1," + boxes + b"\x92")[0].cause
     for encoding in ("utf-16-le", "cp850", "cp037"):
         data = "id,text\n1,café\n".encode(encoding)
         assert brief(read(tmp_path, data, "a.txt", encoding=encoding)) == [("1", "café")]

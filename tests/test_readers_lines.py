@@ -154,7 +154,7 @@ def open_files():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="looks in /proc")
-def test_joining_takes_flat_memory_and_leaves_no_file_to_find(tmp_path):
+def test_joining_takes_flat_memory_and_leaves_no_file_to_find(tmp_path, short_head):
     rows = [(n, line, "Has HTN. " * 500) for line in (2, 1) for n in range(1500)]
     path = save(tmp_path, "csv", HEADER, *rows)
     before = open_files()

@@ -239,7 +239,7 @@ def test_rows_of_a_data_frame():
 
 
 @pytest.mark.parametrize("suffix", ["csv", "jsonl"])
-def test_memory_does_not_grow_with_the_table(tmp_path, suffix):
+def test_memory_does_not_grow_with_the_table(tmp_path, short_head, suffix):
     path = save(tmp_path, suffix, ["id", "text"], *((n, "HTN " * 1000) for n in range(2000)))
     tracemalloc.start()
     count = sum(isinstance(note, Note) for note in read_notes([path]))

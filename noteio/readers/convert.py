@@ -1,4 +1,4 @@
-"""The text of a note that was stored as RTF, as HTML, or with its line breaks escaped."""
+"""The text of a note that was stored as RTF, as HTML, with escaped line breaks or as mojibake."""
 
 import datetime
 import re
@@ -10,13 +10,14 @@ from noteio.readers.unreadable import check_readable
 from noteio.types import Note
 
 XML_PROLOG = r"(?s)\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE[^>]*>\s*)*+"
-CDA_START = re.compile(rf"{XML_PROLOG}<(?:\w+:)?ClinicalDocument\b")
+_CDA_START = re.compile(rf"{XML_PROLOG}<(?:\w+:)?ClinicalDocument\b")
 _PICTURE = re.compile(r"base64,[\w+/=]+")
 _HTML = re.compile(
     r"<(?:!doctype html|html|body|br|p|div|table|tr|li)(?:\s*/?>|\s+[\w:-]+=)"
     r"|</(?:p|div|span|font|td|ul|pre|h[1-6]|b|i|u|em|strong)>",
     re.IGNORECASE,
 )
+_MOJIBAKE = re.compile("[ÂÃÎâ][^\x00-\x7f]")  # how UTF-8 looks when it is read as Windows-1252
 _ESCAPED_BREAK = re.compile(r"\\{1,2}r\\{1,2}n|\\{1,2}[nr]")
 _NAMED_BREAK = re.compile(r"_x000D_\n?|\\\.br\\|(?:\\X0D\\)?\\X0A\\|\\X0D(?:0A)?\\")
 
@@ -37,10 +38,14 @@ def as_text(text: str, source: str, *, is_html: bool = False) -> str:
         return rtf_text(text, source)
     if "{\\\\rtf" in text:
         raise InputError(f"{source}: is RTF with its backslashes doubled; export it as CSV")
-    if CDA_START.match(text):
+    if _CDA_START.match(text):
         from noteio.readers.documents import cda_text_of
 
         return cda_text_of(text, source)
+    if not text.isascii() and _MOJIBAKE.search(text):
+        from ftfy import fix_encoding
+
+        text = fix_encoding(text)
     text = _with_breaks(text)
     if not is_html and not _HTML.search(text):
         text = unescaped(text) if "&" in text else text  # which may uncover tags

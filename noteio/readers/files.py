@@ -36,7 +36,7 @@ class Failure(NamedTuple):
     def of(cls, place: object, error: Exception, *named_as: str) -> "Failure":
         """From one of READ_ERRORS, less the name that its message starts with."""
         if isinstance(error, UnicodeError):
-            return cls(str(place), "is not in the encoding that --encoding names")
+            return cls(str(place), "is not all in one encoding; name the right one with --encoding")
         if not isinstance(error, InputError):
             return cls(str(place), getattr(error, "strerror", None) or "is damaged or cut short")
         cause = str(error)

@@ -86,8 +86,10 @@ def _expand(time: str) -> tuple[str, ...]:
 
 def read_note(data: bytes, source: str, name: str, skipped: Counter[str] | None = None) -> Note:
     """Read any of the three formats. Evidence that cannot be used is counted in `skipped`."""
-    skipped = Counter() if skipped is None else skipped
-    root = parse_xml(data, source)
+    return note_of(parse_xml(data, source), source, name, Counter() if skipped is None else skipped)
+
+
+def note_of(root: etree._Element, source: str, name: str, skipped: Counter[str]) -> Note:
     if str(root.tag).startswith("{http://hl7.org/fhir}"):
         raise InputError(f"{source}: is FHIR as XML, which is not read; export it as JSON")
     body = root.find("TEXT")

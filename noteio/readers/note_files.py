@@ -1,15 +1,18 @@
 """Files that hold one note, or a few in markup, and what their names say of the patient."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+
+from lxml import etree
 
 from noteio.dates import record_date, whole_days
 from noteio.errors import InputError
 from noteio.readers import brat, i2b2, markup
 from noteio.readers.columns import NO_COLUMN, Columns, note_from_row
-from noteio.readers.convert import CDA_START, as_text, converted_note
+from noteio.readers.convert import as_text, converted_note
 from noteio.readers.files import Failure, File, Notice
 from noteio.readers.plain import check_text, decode, make_note
 from noteio.readers.table_notes import OTHER_TYPE
@@ -59,10 +62,9 @@ class NoteFiles:
             except InputError as error:
                 yield Failure.of(f"{file.path} (note {part_name})", error, part_name)
 
-    def _cda(self, data: bytes, source: str, name: str) -> Note:
+    def _cda(self, root: etree._Element, source: str, name: str) -> Note:
         from noteio.readers import documents
 
-        root = i2b2.parse_xml(data, source)
         row = documents.cda_header(root, source)._asdict()
         row["text"] = documents.cda_text(root, source)
         columns = replace(self._columns, **{role: role for role in row}, id=None, carry=())
@@ -70,10 +72,6 @@ class NoteFiles:
 
     def _note(self, file: File, suffix: str, name: str) -> Note:
         data, source = file.read(), str(file.path)
-        if suffix == ".xml":
-            note = i2b2.read_note(data, source, name)
-            check_text(note.text, name)
-            return self._with_order(note)
         if suffix == ".docx":
             from noteio.readers.documents import word_text
 
@@ -89,16 +87,23 @@ class NoteFiles:
         return converted_note(name, text, "", None, self._order, self._columns.language)
 
     def read(self, file: File, suffix: str, name: str) -> Iterator[Note | Failure | Notice]:
-        start = decode(file.start(2**16)) if suffix == ".xml" else ""
-        if CDA_START.match(start):
-            note = self._cda(file.read(), str(file.path), name)
+        root, source = None, str(file.path)
+        if suffix == ".xml" and re.search(rb"<html[\s>]", (data := file.read())[:500]):
+            suffix = HTML[0]
+        elif suffix == ".xml":
+            root = i2b2.parse_xml(data, source)
+        if root is not None and str(root.tag).endswith("ClinicalDocument"):
+            note = self._cda(root, source, name)
             yield note if self._columns.keeps(note.note_type) else OTHER_TYPE
         elif self._columns.keep_types:
             raise InputError(f"{name}: has no note type for --keep-type to go by")
         elif suffix == markup.SUFFIX:
             yield from self._marked(file, name)
+        elif root is not None:
+            note = i2b2.note_of(root, source, name, Counter())
+            check_text(note.text, name)
+            yield from self._named(self._with_order(note))
         else:
-            suffix = HTML[0] if re.search(r"<html[\s>]", start[:500]) else suffix
             yield from self._named(self._note(file, suffix, name))
 
 

@@ -1,12 +1,10 @@
 """Plain text: turning bytes into it, and making a note of it."""
 
-import codecs
 import datetime
 import io
 import re
 from collections.abc import Iterator
 from functools import partial
-from typing import IO, cast
 
 from noteio.dates import record_date, shown_order
 from noteio.errors import InputError
@@ -15,6 +13,8 @@ from noteio.types import Note
 
 MAX_NOTE_CHARACTERS = 5_000_000
 
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
+_TELLING_BYTES = 16 * 2**20
 _BOM = "\ufeff"
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -22,30 +22,29 @@ _VISIBLE = re.compile("[^\\s\x00-\x1f\u200b-\u200d\ufeff]")
 _OTHER_FORMATS = ("%PDF-", "PK\x03\x04", "{\\rtf", "{\\\\rtf", "\x1f\x8b", "\x1f\u2039")
 
 
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    fault = cast(UnicodeDecodeError, error)
-    return fault.object[fault.start : fault.end].decode("cp1252", "replace"), fault.end
+def _encoding(data: bytes) -> str:
+    import chardet
 
-
-codecs.register_error("windows-1252", _as_windows_1252)
-
-
-def _codec(start: bytes, encoding: str | None) -> tuple[str, str]:
-    """Nothing is guessed: text is UTF-8, and any byte that is not UTF-8 is Windows-1252."""
-    if start in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-        encoding = encoding or "utf-16"
-    return (encoding, "replace") if encoding else ("utf-8", "windows-1252")
+    found = chardet.detect(
+        data,
+        max_bytes=len(data) + 1,
+        include_encodings=_ENCODINGS,
+        prefer_superset=True,
+        no_match_encoding="utf-8",
+    )
+    return found["encoding"] or "utf-8"  # binary data has none, and `check_text` refuses it
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
     """Text without its byte-order mark, and with its line ends as they are."""
-    return data.decode(*_codec(data[:2], encoding)).removeprefix(_BOM)
+    return data.decode(encoding or _encoding(data), "replace").removeprefix(_BOM)
 
 
 def read_lines(file: File, *, last_pass: bool) -> Iterator[str]:
-    """`decode` for a file too large to hold."""
-    stream: IO[bytes] = file.open(last_pass=last_pass)
-    with io.TextIOWrapper(stream, *_codec(file.start(2), file.encoding), newline="") as text:
+    """`decode` for a file too large to hold. A byte that belies its start is an error."""
+    encoding = file.encoding or _encoding(file.start(_TELLING_BYTES))
+    errors = "replace" if file.encoding else "strict"
+    with io.TextIOWrapper(file.open(last_pass=last_pass), encoding, errors, newline="") as text:
         yield text.readline(MAX_FILE_BYTES).removeprefix(_BOM)
         yield from iter(partial(text.readline, MAX_FILE_BYTES), "")
 
