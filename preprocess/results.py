@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from preprocess.measures import PRESSURE, PRESSURES
 from preprocess.quantities import Quantity, convert
-from preprocess.result_dates import Written
+from preprocess.written_dates import Written
 
 
 class Result(NamedTuple):

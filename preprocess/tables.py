@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from preprocess.measures import HEADINGS
 from preprocess.patterns import lazy
-from preprocess.result_dates import DAY, Written
+from preprocess.written_dates import DAY, Written
 
 Span = tuple[int, int]
 _Title = TypeVar("_Title")

@@ -6,9 +6,10 @@ from preprocess.goals import SPREAD, is_goal
 from preprocess.measures import OTHER_TEST, PRESSURE, PRESSURES, Name, is_other_pressure
 from preprocess.patterns import lazy
 from preprocess.quantities import UNIT, find_quantity, unit_of
-from preprocess.result_dates import DAY, DatedText
+from preprocess.result_dates import DatedText
 from preprocess.results import Result, tied
 from preprocess.temporality import time_words
+from preprocess.written_dates import DAY
 
 _WORD = lazy(r"[a-z]+")
 _PHASE = lazy(r"\b(?:pre|post)-[a-z]+")  # "pre-statin"

@@ -83,6 +83,10 @@ def test_each_word_is_read_once_wherever_the_edges_fall(kind, note, size, contex
     )
     assert np.array_equal(np.concatenate([w.hints[w.positions] for w in windows]), words.hints)
     assert all(len(window.ids) <= shape.size + 2 for window in windows)
+    for window in windows:
+        size_at = dict(zip(np.cumsum(window.sizes) - window.sizes, window.sizes, strict=True))
+        assert window.sizes.sum() == len(window.ids)
+        assert [size_at[position] for position in window.positions] == window.lengths.tolist()
 
 
 def test_byte_level_words_are_tokenized_as_running_text_is():
