@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from noteio.dates import find_dates
-from preprocess.patterns import lazy
+from preprocess.patterns import lazy, stretches
 from preprocess.temporality import Calendar
 
 _LEADS_TO_DAY = r"(?:[\s:|,]|date|/time|of|on|for|[a-z]+day){1,12}+(?=[\dadfjmnos])"
@@ -31,6 +31,7 @@ _FIELD_START = lazy(r"(?:\A|[\n|\t]|  )[a-z ,'-]{0,40}\Z")
 _NEXT_HEADING = lazy(r"\n[a-z &/,]{4,40}:?\n")
 _STAY = lazy(r"inpatient|hospital|admi[ts]")
 _LIKE_A_DAY = lazy(r"\d(?:\d\d\d|/\d\d?/\d|-[a-z]{3}-\d)")
+_LABEL_REACH = 90
 _LONGEST_STAY = datetime.timedelta(days=90)
 
 
@@ -38,9 +39,11 @@ def _days(text: str, order: str) -> list[datetime.date]:
     return [date.first for date in find_dates(text, order=order) if date.first == date.last]
 
 
-def _fields(label: re.Pattern[str], text: str, order: str) -> Iterator[datetime.date]:
+def _fields(
+    label: re.Pattern[str], text: str, places: list[list[int]], order: str
+) -> Iterator[datetime.date]:
     """The days that follow a label at the start of a line or a cell."""
-    for field in label.finditer(text):
+    for field in (field for near in places for field in label.finditer(text, *near)):
         date = next(find_dates(text[field.end() : field.end() + 24], order=order), None)
         if date and not date.start and date.first == date.last:
             lead = _FIELD_START.search(text, max(0, field.start() - 42), field.start())
@@ -58,13 +61,16 @@ def _rows(text: str) -> Iterator[str]:
 
 def visit_calendar(lowered: str, today: datetime.date | None, order: str) -> Calendar:
     """Without `today`, as in an EHR's summary, it is the day of the latest visit or vitals."""
-    if not _LIKE_A_DAY.search(lowered):
+    if not (places := stretches(_LIKE_A_DAY, lowered, _LABEL_REACH)):
         return Calendar(today, order)
-    admissions = list(_fields(_ADMISSION, lowered, order))
+    admissions = list(_fields(_ADMISSION, lowered, places, order))
     if not today:
         rows = {row: _days(row, order) for row in _rows(lowered)}
-        visits = [*_fields(_VISIT, lowered, order), *(d for days in rows.values() for d in days)]
-        today = max([*visits, *_fields(_DISCHARGE, lowered, order)], default=None)
+        visits = [
+            *_fields(_VISIT, lowered, places, order),
+            *(d for days in rows.values() for d in days),
+        ]
+        today = max([*visits, *_fields(_DISCHARGE, lowered, places, order)], default=None)
         stays = (days for row, days in rows.items() if len(days) == 2 and _STAY.search(row))
         admissions += [days[0] for days in stays if days[1] == today]
     admitted = max(admissions, default=None)
