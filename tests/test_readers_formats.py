@@ -202,6 +202,33 @@ def test_a_cda_document(tmp_path):
     assert "never fetched" in read(tmp_path, linked, "a.xml")[0].cause
 
 
+def test_two_people_with_one_id_are_not_merged(tmp_path):
+    born = '<patient><birthTime value="{}"/></patient></patientRole>'
+    for name, day in (("a", "19500102"), ("b", "195001021200"), ("c", "19610304")):
+        document = CDA.format(SECTIONS).replace("</patientRole>", born.format(day))
+        (tmp_path / f"{name}.xml").write_text(document, encoding="utf-8")
+    first, second, other = read_notes([tmp_path])
+    assert first.patient_id == second.patient_id == "007" and "date of birth" in other.cause
+
+
+def test_a_first_cell_that_spans_rows_stands_in_each(tmp_path):
+    rows = '<tr><td rowspan="2">3/4/21</td><td>SBP</td></tr><tr><td>DBP</td></tr><tr><td>End</td>'
+    assert cell(tmp_path, f"<table>{rows}</table>") == "3/4/21\tSBP\n3/4/21\tDBP\nEnd"
+
+
+def test_the_narrative_of_a_fhir_report_or_composition(tmp_path):
+    def narrative(text):
+        return {"text": {"div": f'<div xmlns="http://www.w3.org/1999/xhtml"><p>{text}</p></div>'}}
+
+    resources = [
+        {"resourceType": "DiagnosticReport", "conclusion": "Core lab"} | narrative("LDL 160"),
+        {"resourceType": "DiagnosticReport"} | narrative("Generated Narrative: id 7"),
+        {"resourceType": "Composition", "section": [{"title": "Problems"} | narrative("HTN")]},
+    ]
+    notes = read(tmp_path, "\n".join(map(json.dumps, resources)), "a.ndjson")
+    assert [note.text for note in notes] == ["LDL 160\n\nCore lab", "Problems:\nHTN"]
+
+
 def test_a_cda_document_after_any_prolog(tmp_path):
     document = "<!-- A <sample>\n-->" + CDA.format(SECTIONS).partition("?>")[2]
     assert cell(tmp_path, document) == f"Problems:\n{PLAIN}"

@@ -37,6 +37,7 @@ class Header(NamedTuple):
     patient: str
     date: str
     type: str
+    birth: str
 
 
 def _is_on(setting: etree._Element) -> bool:
@@ -99,7 +100,8 @@ def attachment_text(encoded: str, media_type: str, source: str) -> str:
 
 
 def _describe_cda(element: etree._Element, tag: str) -> tuple[Kind, str | None]:
-    return "hidden" if element.get("revised") == "delete" else _CDA_KINDS.get(tag, ""), None
+    kind = "block" if "xdiv" in element.get("styleCode", "") else _CDA_KINDS.get(tag, "")
+    return "hidden" if element.get("revised") == "delete" else kind, None
 
 
 def cda_text(root: etree._Element, source: str) -> str:
@@ -140,5 +142,6 @@ def cda_header(root: etree._Element, source: str) -> Header:
         for element in root.iterfind(f"{_CDA}recordTarget/{_CDA}patientRole/{_CDA}id")
         if element.get("root") != _SOCIAL_SECURITY and not element.get("nullFlavor")
     ]
+    birth = attribute("recordTarget/{*}patientRole/{*}patient/{*}birthTime", "value")
     kind = attribute("code", "displayName") or root.findtext(f"{_CDA}title", "")
-    return Header(next(filter(None, ids), ""), attribute("effectiveTime", "value"), kind)
+    return Header(next(filter(None, ids), ""), attribute("effectiveTime", "value"), kind, birth)

@@ -1,4 +1,4 @@
-"""FHIR R4 DocumentReference and DiagnosticReport resources, alone or in a Bundle, as rows."""
+"""FHIR R4 resources that hold a note, alone or in a Bundle, as rows."""
 
 import re
 from collections import ChainMap
@@ -8,6 +8,7 @@ from typing import Any
 from noteio.errors import InputError
 from noteio.readers.documents import attachment_text
 from noteio.readers.files import Failure, Notice
+from noteio.readers.layout import html_text
 from noteio.readers.tables import Row
 
 _MEDIA = ("text/plain", "html", "rtf", "wordprocessingml", "xml", "text/")  # the best first
@@ -19,6 +20,7 @@ _TYPES = (
     "type.text", "type.coding.display", "type.coding.code",
     "code.text", "code.coding.display", "code.coding.code",
 )  # fmt: skip
+_NO_NOTE = Notice("FHIR resources passed over, as they hold no note")
 
 Resources = MutableMapping[str, Any]  # by the references that lead to them
 
@@ -61,22 +63,39 @@ def _text(attachments: list[Any], others: Resources, place: str) -> str:
             return "\n\n".join(attachment_text(*page, place) for page in dict.fromkeys(pages))
     if any(_first(item, "url") and not _first(item, "data") for item in attachments):
         raise InputError(f"{place}: its attachment is only a URL, which is never fetched")
-    raise InputError(f"{place}: has no attachment of text, HTML, RTF, C-CDA or Word")
+    raise InputError(
+        f"{place}: has no attachment of text, HTML, RTF, C-CDA or Word that holds data"
+    )
+
+
+def _narrative(part: Any, place: str) -> str:
+    """A report's or a document's own text. One that a server made of its fields says nothing."""
+    div = _first(part, "text.div")
+    own = "" if not div or "Generated Narrative" in div[:200] else html_text(div, place)
+    conclusion = _first(part, "conclusion")
+    texts = [own, "" if conclusion in own else conclusion]
+    for section in _all(part, "section"):
+        title = _first(section, "title").rstrip(":")
+        if text := _narrative(section, place):
+            texts.append(f"{title}:\n{text}" if title else text)
+    return "\n\n".join(filter(None, texts))
 
 
 def _row(resource: Any, others: Resources, place: str) -> Row | Failure | Notice:
     kind, name = _first(resource, "resourceType"), _first(resource, "id")
     attachments = _all(resource, "content.attachment") + _all(resource, "presentedForm")
-    conclusion = _first(resource, "conclusion")
-    is_report = kind == "DiagnosticReport" and (attachments or conclusion)
+    is_report = kind in ("DiagnosticReport", "Composition")
     if kind != "DocumentReference" and not is_report:
-        return Notice("FHIR resources passed over, as they hold no note")
+        return _NO_NOTE
     if "entered-in-error" in (_first(resource, "status"), _first(resource, "docStatus")):
         return Notice("FHIR resources passed over, as entered in error")
     contained = {f"#{_first(inner, 'id')}": inner for inner in _all(resource, "contained")}
     others = ChainMap(contained, others)
     try:
-        text = conclusion if is_report and not attachments else _text(attachments, others, place)
+        if attachments or not is_report:
+            text = _text(attachments, others, place)
+        elif not (text := _narrative(resource, place)):
+            return _NO_NOTE
     except InputError as error:
         known = f" ({kind}/{name})" if re.fullmatch(r"[A-Za-z\d.-]{1,64}", name) else ""
         return Failure.of(place + known, error, place)

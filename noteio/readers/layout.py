@@ -13,6 +13,7 @@ Kind = Literal["", "hidden", "block", "break", "row", "cell", "preformatted"]
 Describe = Callable[[etree._Element, str], tuple[Kind, str | None]]
 
 _LONGEST_CELL = 200  # a longer one lays out the page, so it keeps its lines
+_LONGEST_REPEATED = 40
 _SOFT = "\0"  # a line break, unless there is one already
 _KEPT = "\xa0"  # a space that is not merged with its neighbours
 _BLOCKS = (
@@ -59,6 +60,7 @@ def tree_text(root: etree._Element, describe: Describe, *, keeps_breaks: bool = 
     kinds: list[Kind] = []
     parts: list[list[str]] = [[]]  # of the page, and of each open row and cell
     preformatted = int(keeps_breaks)
+    spanning, rows_left = "", 0  # a first cell that reaches down into the next rows
 
     def add(text: str | None) -> None:
         if not text or kinds[-1:] == ["row"] and text.isspace():
@@ -74,8 +76,12 @@ def tree_text(root: etree._Element, describe: Describe, *, keeps_breaks: bool = 
             kind, own = describe(element, str(element.tag).rpartition("}")[2])
             kinds.append(kind)
             preformatted += kind == "preformatted"
-            if kind in ("row", "cell"):
+            if kind == "row" and rows_left > 0 and element.getprevious() is not None:
+                parts.append([spanning])
+                rows_left -= 1
+            elif kind in ("row", "cell"):
                 parts.append([])
+                rows_left *= kind == "cell"
             elif kind in ("block", "preformatted", "break"):
                 parts[-1].append("\n" if kind == "break" else _SOFT)
             if kind == "hidden":
@@ -89,6 +95,9 @@ def tree_text(root: etree._Element, describe: Describe, *, keeps_breaks: bool = 
         preformatted -= kind == "preformatted"
         if kind in ("row", "cell"):
             inner = parts.pop()
+            if not parts[-1] and re.fullmatch(r"\d{1,4}", rows := element.get("rowspan", "")):
+                spanning, rows_left = "".join(inner), int(rows) - 1
+                spanning = spanning if len(spanning) <= _LONGEST_REPEATED else ""
             parts[-1].append("".join(inner) if kind == "cell" else _SOFT + _row(inner) + _SOFT)
         elif kind in ("block", "preformatted"):
             parts[-1].append(_SOFT)

@@ -15,7 +15,7 @@ from noteio.readers.columns import NO_COLUMN, Columns, note_from_row
 from noteio.readers.convert import as_text, converted_note
 from noteio.readers.files import Failure, File, Notice
 from noteio.readers.plain import check_text, decode, make_note
-from noteio.readers.table_notes import OTHER_TYPE
+from noteio.readers.table_notes import NO_PATIENT, OTHER_TYPE
 from noteio.types import Note
 
 HTML = (".html", ".htm", ".xhtml")
@@ -37,6 +37,7 @@ class NoteFiles:
         self._columns = columns
         self._order = columns.date_order or ""
         self._id_lengths: set[int] = set()  # of the patients' numbers that are no dates
+        self._births: dict[str, str] = {}  # by patient id, which two hospitals may both give out
 
     def _named(self, note: Note) -> Iterator[Note | Notice]:
         patient = i2b2.patient_of(note.id.rpartition("/")[2])
@@ -62,13 +63,21 @@ class NoteFiles:
             except InputError as error:
                 yield Failure.of(f"{file.path} (note {part_name})", error, part_name)
 
-    def _cda(self, root: etree._Element, source: str, name: str) -> Note:
+    def _cda(self, root: etree._Element, source: str, name: str) -> Iterator[Note | Notice]:
         from noteio.readers import documents
 
         row = documents.cda_header(root, source)._asdict()
+        birth, patient = row.pop("birth")[:8], row["patient"]
+        if patient and len(birth) == 8 and self._births.setdefault(patient, birth) != birth:
+            raise InputError(f"{name}: has an earlier patient's id, but another date of birth")
         row["text"] = documents.cda_text(root, source)
+        if not row["text"]:
+            raise InputError(f"{name}: has no narrative, and coded entries are not read")
         columns = replace(self._columns, **{role: role for role in row}, id=None, carry=())
-        return note_from_row(row, columns, name)
+        note = note_from_row(row, columns, name)
+        yield note if self._columns.keeps(note.note_type) else OTHER_TYPE
+        if not note.patient_id:
+            yield NO_PATIENT
 
     def _note(self, file: File, suffix: str, name: str) -> Note:
         data, source = file.read(), str(file.path)
@@ -93,8 +102,7 @@ class NoteFiles:
         elif suffix == ".xml":
             root = i2b2.parse_xml(data, source)
         if root is not None and str(root.tag).endswith("ClinicalDocument"):
-            note = self._cda(root, source, name)
-            yield note if self._columns.keeps(note.note_type) else OTHER_TYPE
+            yield from self._cda(root, source, name)
         elif self._columns.keep_types:
             raise InputError(f"{name}: has no note type for --keep-type to go by")
         elif suffix == markup.SUFFIX:

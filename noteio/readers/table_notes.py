@@ -28,6 +28,7 @@ from noteio.readers.tables import HEADER_SEARCH_ROWS, OnColumns, Row, TableReade
 from noteio.types import Note
 
 OTHER_TYPE = Notice("notes passed over for their type")
+NO_PATIENT = Notice("notes with an empty patient id, each taken for another patient")
 
 
 class Chooser:
@@ -137,4 +138,4 @@ def row_outcomes(row: Row) -> Iterator[Note | Failure | Notice]:
         return
     yield note
     if row.columns.patient and not note.patient_id:
-        yield Notice("notes with an empty patient id, each taken for another patient")
+        yield NO_PATIENT
