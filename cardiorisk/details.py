@@ -25,12 +25,13 @@ def _measurements(note: Note, preprocessed: Preprocessed) -> tuple[Measurement, 
         places = range(result.start, result.end)
         return not is_judged or any((INDICATORS[result.test], at) in counted for at in places)
 
+    def dated(result: Measurement) -> Measurement:
+        if result.date and note.date and result.date > note.date:
+            return result._replace(date=None, is_current=False)
+        return result._replace(date=result.date or (note.date if result.is_current else None))
+
     refused = {result[:2] for result in preprocessed.measurements if not is_result(result)}
-    return tuple(
-        result._replace(date=result.date or (note.date if result.is_current else None))
-        for result in preprocessed.measurements
-        if result[:2] not in refused
-    )
+    return tuple(dated(result) for result in preprocessed.measurements if result[:2] not in refused)
 
 
 def with_details(note: Note, preprocessed: Preprocessed) -> Note:

@@ -73,8 +73,7 @@ def find_values(
     text: str, terms: list[Cue], limits: Limits, calendar: Calendar
 ) -> tuple[list[Cue], list[Measurement]]:
     """A cue for every value of the task's tests, high or not, and a measurement of each result."""
-    today = calendar.today
-    results = read_results(text, terms, today, calendar.order)
+    results = read_results(text, terms, calendar.today, calendar.order)
     has_waist = any(result.test == "waist" for result in results)
     is_woman = has_waist and len(_WOMAN.findall(text)) > len(_MAN.findall(text))
     restated = _restated(results)
@@ -82,8 +81,6 @@ def find_values(
     for result in results:
         over = _JUST_OVER if result.quantity.bound == ">" else 0
         date = result.date.first if result.date else None
-        if date and today and date > today:
-            date = None
         is_current = bool(date) or not (result.is_earlier or result.date)
         for start, end, values in _numbers(result):
             above = {t: limits.is_above(t, v + over, is_woman=is_woman) for t, v in values.items()}

@@ -5,6 +5,9 @@ import datetime
 import pytest
 from test_rules import cues, settled
 
+from cardiorisk.details import with_details
+from noteio.types import Note
+from preprocess.cues import preprocess
 from preprocess.visit import visit_calendar
 
 DRUGS = "Record date: 2020-06-15\nMedications\nName | Start | End | Status\n"
@@ -72,6 +75,14 @@ def test_a_result_belongs_to_the_stay_that_holds_its_date():
     stay = "Admit date: 5/20/2020\nDischarge date: 6/15/2020\n"
     assert settled(stay + "[[A1c 8.1|A1C|b]] on 5/21/2020.")[0] == {"A1C": "d"}
     assert settled(stay + "[[A1c 8.1|A1C|d]] on 5/18/2020.")[0] == {"A1C": "b"}
+
+
+def test_only_a_notes_own_date_rules_out_a_later_result():
+    text = "Visit date: 6/15/2020\nResults\n6/17/2020 | LDL | 92"
+    for given, kept in ((None, day("2020-06-17")), (day("2020-06-15"), None)):
+        note = Note("1", text, date=given)
+        (result,) = with_details(note, preprocess(text, date=given)).measurements
+        assert result.date == kept
 
 
 def test_a_problem_is_new_or_resolved_by_its_dates():
