@@ -120,6 +120,14 @@ def test_a_format_1_run_scores_as_it_did(device):
     assert micro_counts((a.tags, b.tags) for a, b in pairs).f1 >= recorded[device] - 0.005
 
 
+def test_a_format_2_run_tags_as_the_run_that_it_was_saved_from(tmp_path):
+    run = shutil.copytree(FORMAT_1 / "run", tmp_path / "run")
+    shutil.copy(FORMAT_1.with_name("format_2") / "run.json", run)
+    notes = read_corpus([DATA / "heldout/tuning/terse.marked"]).notes
+    old, new = (Pipeline(Settings(models=(folder,)))(notes) for folder in (FORMAT_1 / "run", run))
+    assert old == new and any(note.evidence for note in new)
+
+
 def test_format_1_outputs_open_whole(cli, tmp_path):
     def spans(notes):
         return Counter((n.text, *s[:4]) for n in notes for s in n.evidence)
