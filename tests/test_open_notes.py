@@ -1,13 +1,14 @@
 """Rebuilding the open notes, from a local stand-in for their repositories."""
 
 import csv
+import gzip
 import hashlib
 import json
 import subprocess
 
 import pytest
 
-from data.open_notes.rebuild import HERE, read_labels, rebuild
+from data.open_notes.rebuild import HERE, read_labels, rebuild, texts_in
 from noteio.readers.corpus import read_corpus
 
 TEXT = "A café owner.\nTakes Hyzaar."
@@ -51,6 +52,12 @@ def test_a_text_at_hand_needs_no_clone(rebuilt, tmp_path):
     text = TEXT.replace("owner", "baker")
     assert [note.text for note in rebuilt(text, at_hand=[text])] == [text]
     assert not (tmp_path / "clones").exists()
+
+
+def test_a_copy_keeps_the_faults_of_its_text(tmp_path):
+    text = "Crohnâ€™s disease &amp; gout."
+    (tmp_path / "a.jsonl.gz").write_bytes(gzip.compress(json.dumps({"text": text}).encode()))
+    assert list(texts_in(tmp_path)) == [text]
 
 
 def test_a_changed_text_is_refused(rebuilt):
