@@ -11,9 +11,13 @@ from preprocess.sections import section_at
 from preprocess.smoking import SAYS_NEVER
 
 _HISTORY_OF = re.compile(r"(?:s/p|status post|history of|h/o|hx of) (?:an? )?$", re.IGNORECASE)
+_HISTORY_LIST = re.compile(  # a past history's heading, written as prose
+    r"(?<!family )medical history (?:includes|of|(?:is )?\w+ for)\b(?:[^.;:]*(?:,| and))? $",
+    re.IGNORECASE,
+)
 _DOSE = re.compile(r" \d+(?:\.\d+)? ?(?:mg|mcg|units)\b", re.IGNORECASE)
 _LEAST_BELIEF, _SOME_BELIEF, _BEYOND_DOUBT = 0.02, 0.2, 0.98
-_SHORTHAND = 5  # characters
+_SHORTHAND, _LONGEST_LIST = 5, 200  # characters
 _REASONS = {
     assertion.NEGATED: "negated",
     assertion.DOUBTED: "only suspected, conditional or declined",
@@ -54,9 +58,9 @@ def _is_plainly_stated(context: NoteContext, cue: Cue) -> bool:
         return cue.temporality == SAYS_NEVER
     if cue.kind == "drug":
         return not cue.assertion and bool(_DOSE.match(context.text, cue.end))
-    is_listed = (
-        cue.kind == "mention"
-        and section_at(context.preprocessed.sections, cue.start).kind == "past"
+    is_listed = cue.kind == "mention" and (
+        section_at(context.preprocessed.sections, cue.start).kind == "past"
+        or _HISTORY_LIST.search(context.text, max(0, cue.start - _LONGEST_LIST), cue.start)
     )
     is_history = is_listed or _HISTORY_OF.search(context.text, max(0, cue.start - 20), cue.start)
     return bool(is_history) and not cue.assertion and cue.kind in ("mention", "event")

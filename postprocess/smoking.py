@@ -6,6 +6,7 @@ from noteio.dates import find_dates
 from noteio.schema import Label
 from noteio.types import Evidence
 from postprocess.context import NoteContext
+from preprocess import negation
 from preprocess import smoking as words
 from preprocess.row_dates import row_at
 
@@ -16,6 +17,14 @@ _SURE = 0.9
 
 def _stated(context: NoteContext, spans: list[Evidence]) -> list[Evidence]:
     return [span for span in spans if span.label.tag == "SMOKER" and context.counts(span)]
+
+
+def _never_needs_a_denial(context: NoteContext, span: Evidence) -> Evidence:
+    """Words for smoking now, in a sentence that denies nothing, cannot mean `never`."""
+    if span.label != _NEVER or negation.has_denial(context.sentence(span).lower()):
+        return span
+    signs = {cue.temporality for cue in context.own_cues(span)}
+    return span._replace(label=_CURRENT) if signs == {words.SAYS_CURRENT} else span
 
 
 def _latest_row(context: NoteContext, stated: list[Evidence]) -> Label | None:
@@ -56,6 +65,7 @@ def _status(context: NoteContext, stated: list[Evidence]) -> tuple[Label, str] |
 
 def settle(context: NoteContext, spans: list[Evidence]) -> list[Evidence]:
     """The time since quitting decides; failing that, the statuses are read together."""
+    spans = [_never_needs_a_denial(context, span) for span in spans]
     stated = _stated(context, spans)
     if not (decided := _status(context, stated)):
         return spans

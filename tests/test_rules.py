@@ -83,6 +83,8 @@ def test_family_history(text, reason):
         ("Prediabetes, on Lasix.", {}, ["a lookalike, not the thing itself"]),
         ("[ ] [[HTN|HYPERTENSION|bda]]", {}, ["an unticked box"]),
         ("[[Quit smoking 9 years ago|past]]. [[Back on cigars|past]].", {"current": ""}, []),
+        ("He [[still uses cigarettes|never]].", {"current": ""}, []),
+        ("Not a [[daily smoker|never]].", {"never": ""}, []),
         ("[[A1c 6.1|A1C|d]]", {}, ["not above the limit"]),
         ("[[Fasting glucose 150|glucose|d]]", {}, ["only one high value"]),
         (
@@ -112,6 +114,20 @@ def test_family_history(text, reason):
 )
 def test_rules_overrule_the_tagger_and_say_why(marked, tags, reasons):
     assert settled(marked) == (tags, reasons)
+
+
+@pytest.mark.parametrize(
+    ("lead", "is_found"),
+    [
+        ("Her medical history is notable for gout, a broken wrist in 1990 and", True),
+        ("Her family medical history is notable for gout and", False),
+        ("Her medical history includes gout. We spoke of diet and", False),
+    ],
+)
+def test_a_past_history_in_prose_backs_a_doubtful_tagger(lead, is_found):
+    note = markup.read_note(f"{lead} [[hypertension|HYPERTENSION|bda]].")
+    spans = [span._replace(confidence=0.3) for span in note.evidence]
+    assert bool(collapse(note, preprocess(note.text), spans).evidence) == is_found
 
 
 def test_without_rules_spans_are_only_merged():
