@@ -66,7 +66,8 @@ def reuse(_shared: Path, _scratch: Path, _run: Path) -> Iterator[str]:
                 forget()
         return time.process_time() - start
 
-    kept, lost = (min(taken(remembers=choice) for _ in range(7)) for choice in (True, False))
+    pairs = [(taken(remembers=True), taken(remembers=False)) for _ in range(15)]
+    kept, lost = map(min, zip(*pairs, strict=True))
     yield f"{len(notes)} notes: {kept:.3f} s, or {lost:.3f} s without: {lost / kept:.2f} times"
 
 
